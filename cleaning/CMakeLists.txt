@@ -1,0 +1,1 @@
+edge_library(edge_cleaning PUBLIC edge_core)

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/catalog.h"
+#include "core/counters.h"
+#include "core/event.h"
+#include "core/observation.h"
+#include "core/place.h"
+#include "core/problems.h"
+#include "core/reader_names.h"
+#include "core/settings.h"
+
+namespace edge::cleaning {
+
+/// Turns raw reads, inputs and readings into arrivals, departures, sightings, passes, loads and
+/// samples. It does no I/O and reads no clock.
+///
+/// Its present is the latest time it has been given, by an input or by advanceTo(). Each event
+/// carries the present as `time`, so events leave in order. Deadlines fire at their exact time,
+/// before inputs of that time, so the output does not depend on how calls are batched. An input
+/// from before the present is a stalled reader's backlog, and keeps its own time.
+class Cleaner {
+ public:
+  /// Everything referred to outlives the cleaner.
+  struct Context {
+    ReaderNames& readers;
+    Counters& counters;
+    EventSink& sink;
+    ProblemSink problems;
+    /// Differs at each start of the agent, so that load ids never repeat.
+    std::string run_id;
+  };
+
+  /// Reads the tables of the site file that concern cleaning. Throws Error.
+  Cleaner(const Setting& site, Context context);
+  ~Cleaner();
+
+  /// The zones and portals, by PlaceId.
+  const std::vector<Place>& places() const;
+
+  /// True when `stream` may be missing events, because a reader, antenna or sensor that feeds it
+  /// is down. It changes only in onHealth() and onClock().
+  bool isImpaired(StreamId stream) const;
+
+  void onReads(std::span<const Read> reads);
+  void onInput(const Input& input);
+  void onReading(const Reading& reading);
+  void onHealth(const Health& health);
+  void onClock(const ClockChange& change);
+
+  /// Notes that `child` is now packed in `parent`, or in nothing when `parent` is empty.
+  void setParent(const Epc& child, const Epc& parent);
+
+  /// Notes that all that `reader` heard up to `progress` has been passed in: its silence counts
+  /// only that far. A reader that is given no progress, as in a recording, keeps up with the
+  /// present unless it is down.
+  void setProgress(ReaderId reader, Time progress);
+
+  void advanceTo(Time now);
+
+  /// The next time at which advanceTo() could have something to do, or kNever.
+  Time nextDeadline() const;
+
+  /// Notes that the recording has ended. What is concluded from the silence after this is
+  /// uncertain, and the caller goes on calling advanceTo() until nextDeadline() is kNever.
+  void endOfInput();
+
+  /// The agent is stopping: decides the loads that are still open, marking them partial. Tags in
+  /// zones do not depart.
+  void flush();
+
+ private:
+  class Stages;
+  std::unique_ptr<Stages> stages_;
+};
+
+}  // namespace edge::cleaning

@@ -1,0 +1,26 @@
+# Gives `target` every .cpp file in and below `folder`, but for main.cpp. With EDGE_UNITY the files
+# of one folder compile together, so file-local names must differ within a folder.
+function(edge_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+    set(sources ${PROJECT_BINARY_DIR}/empty.cpp)
+  endif()
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${EDGE_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${parent} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
+# Makes the current folder a library. The arguments after the name go to target_link_libraries.
+function(edge_library name)
+  add_library(${name} STATIC)
+  edge_sources(${name} ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} ${ARGN})
+endfunction()

@@ -1,0 +1,64 @@
+#include "core/convert.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "core/error.h"
+
+namespace edge {
+namespace {
+
+constexpr double kLargestExactInteger = 0x1p53;
+constexpr double kLongestSeconds = 1e12;
+
+[[noreturn]] void refuse(const Value& value, Type type) {
+  const std::string given =
+      value.kind() == Kind::kText ? "the text " + quote(value.text()) : typeName({value.kind()});
+  throw Error(fmt::format("expected {}, not {}", typeName(type), given));
+}
+
+Value convertText(const Value& value, Type type) {
+  if (type.kind == Kind::kEpc) return Value::ofEpc(Epc::parse(value.text()));
+  if (type.kind == Kind::kTime) {
+    if (const auto time = parseTime(value.text())) return Value::ofTime(*time);
+    throw Error(fmt::format("{} is not an RFC 3339 time with a zone, such as 2026-03-02T08:15:01Z",
+                            quote(value.text())));
+  }
+  if (type.kind == Kind::kDuration) {
+    if (const auto duration = parseDuration(value.text())) return Value::ofDuration(*duration);
+  }
+  refuse(value, type);
+}
+
+Value convertNumber(const Value& value, Type type) {
+  const double number = value.number();
+  if (type.kind == Kind::kReal) return Value::ofReal(number);
+  if (type.kind == Kind::kDuration && std::abs(number) < kLongestSeconds) {
+    return Value::ofDuration(fromSeconds(number));
+  }
+  if (type.kind == Kind::kInteger && number == std::trunc(number) &&
+      std::abs(number) <= kLargestExactInteger) {
+    return Value::ofInteger(static_cast<std::int64_t>(number));
+  }
+  refuse(value, type);
+}
+
+}  // namespace
+
+Value convert(const Value& value, Type type) {
+  if (value.isNull() || type.kind == Kind::kNull) return value;
+  if (value.kind() == Kind::kList && type.kind == Kind::kList) {
+    std::vector<Value> items;
+    for (const Value& item : value.list()) items.push_back(convert(item, {type.item}));
+    return Value::ofList(std::move(items));
+  }
+  if (value.kind() == type.kind) return value;
+  if (value.kind() == Kind::kText) return convertText(value, type);
+  if (value.kind() == Kind::kInteger || value.kind() == Kind::kReal) {
+    return convertNumber(value, type);
+  }
+  refuse(value, type);
+}
+
+}  // namespace edge

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/cell.h"
+#include "core/random.h"
+
+namespace edge {
+
+/// A tag's identifier. It remembers how it was spelt, but compares by identity: the hex of a tag,
+/// its URIs, its Digital Link and its element string are all equal, whatever the filter value,
+/// the prefix length or the size of the encoding. A tag that is no GS1 EPC is kept raw.
+///
+/// Sixteen bytes. Only a tag of more than 96 bits allocates.
+class Epc {
+ public:
+  static constexpr std::size_t kMostBits = 512;
+
+  /// No tag.
+  Epc() = default;
+
+  /// The first `bit_count` bits, at most kMostBits, as a reader gave them. Never fails.
+  static Epc fromBits(std::span<const std::uint8_t> bytes, std::size_t bit_count);
+  static Epc fromBytes(std::span<const std::uint8_t> bytes) {
+    return fromBits(bytes, bytes.size() * 8);
+  }
+
+  /// Any spelling. Throws Error, naming the cause.
+  static Epc parse(std::string_view text);
+
+  bool empty() const { return cell_.tag() == 0; }
+
+  /// The tag's bits, padded with zeros to a whole byte, and how many there are. None when the EPC
+  /// was written in a form that leaves them open, such as a pure identity URI.
+  std::vector<std::uint8_t> bytes() const;
+  std::size_t bitCount() const;
+
+  /// Upper case.
+  std::optional<std::string> hex() const;
+  /// `urn:epc:tag:...`, or `urn:epc:raw:...`.
+  std::optional<std::string> tagUri() const;
+  /// `urn:epc:id:...`, or `urn:epc:raw:...`. None when the length of the company prefix is unknown.
+  std::optional<std::string> uri() const;
+  std::optional<std::string> digitalLink() const;
+
+  /// The first of hex(), uri() and digitalLink() that there is. parse() takes it back.
+  std::string text() const;
+
+  friend bool operator==(const Epc& left, const Epc& right) {
+    if (left.cell_.shared() || right.cell_.shared()) [[unlikely]] {
+      return compare(left, right) == 0;
+    }
+    return left.cell_.low() == right.cell_.low() &&
+           ((left.cell_.high() ^ right.cell_.high()) & kIdentityBits) == 0;
+  }
+
+  /// An order that agrees with equality and is the same on every platform.
+  static int compare(const Epc& left, const Epc& right);
+  friend bool operator<(const Epc& left, const Epc& right) { return compare(left, right) < 0; }
+
+  /// The same on every platform, and well mixed.
+  std::uint64_t hash() const {
+    if (cell_.shared()) [[unlikely]] {
+      return sharedHash();
+    }
+    return mixBits(cell_.low() + (cell_.high() & kIdentityBits) * 0x9E3779B97F4A7C15);
+  }
+
+  struct Hash {
+    using is_avalanching = void;
+    std::size_t operator()(const Epc& epc) const { return static_cast<std::size_t>(epc.hash()); }
+  };
+
+ private:
+  friend class Value;
+
+  /// The bits of the cell's high word that belong to the identity; the next sixteen are spelling.
+  static constexpr std::uint64_t kIdentityBits = (std::uint64_t{1} << 40) - 1;
+
+  explicit Epc(Cell cell) : cell_(std::move(cell)) {}
+  std::uint64_t sharedHash() const;
+
+  Cell cell_;
+};
+
+}  // namespace edge

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace edge {
+
+/// A zone or a portal, as the outside world knows it. A PlaceId is a position in a list of these.
+struct Place {
+  std::string name;
+  /// A URI, such as an SGLN; "" when the site file gives none.
+  std::string location;
+};
+
+}  // namespace edge

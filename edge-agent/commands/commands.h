@@ -1,0 +1,16 @@
+#pragma once
+
+#include "edge-agent/commands/command_line.h"
+
+/// Each command is one file in this folder, and one line in main.cpp.
+namespace edge::commands {
+
+void declareCheck(Command command);
+void declareEpc(Command command);
+void declareProbe(Command command);
+void declareRecord(Command command);
+void declareReplay(Command command);
+void declareRun(Command command);
+void declareSimulate(Command command);
+
+}  // namespace edge::commands

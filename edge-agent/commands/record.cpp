@@ -1,0 +1,7 @@
+#include "edge-agent/commands/commands.h"
+
+namespace edge::commands {
+
+void declareRecord(Command /*command*/) {}
+
+}  // namespace edge::commands

@@ -1,0 +1,7 @@
+#include "edge-agent/commands/commands.h"
+
+namespace edge::commands {
+
+void declareReplay(Command /*command*/) {}
+
+}  // namespace edge::commands

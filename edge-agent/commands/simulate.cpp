@@ -1,0 +1,7 @@
+#include "edge-agent/commands/commands.h"
+
+namespace edge::commands {
+
+void declareSimulate(Command /*command*/) {}
+
+}  // namespace edge::commands

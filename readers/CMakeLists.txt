@@ -1,0 +1,1 @@
+edge_library(edge_readers PUBLIC edge_core edge_net)

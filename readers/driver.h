@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "core/counters.h"
+#include "core/observation.h"
+#include "core/settings.h"
+
+namespace edge::readers {
+
+/// Takes what a driver observed. It blocks while the agent is behind, which pushes back on the
+/// reader through the socket.
+using ReportSink = std::function<void(Report&&)>;
+
+/// The connection to one reader.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  /// Connects, reports, and reconnects after any failure, until `stop` is requested; then returns
+  /// promptly. Each change of state is logged, and reported as Health. The caller gives it a
+  /// thread of its own.
+  virtual void run(const ReportSink& sink, std::stop_token stop) = 0;
+
+  /// Sets a numbered output, now or as soon as the reader is connected. Any thread may call it,
+  /// and it does not block.
+  virtual void setOutput(std::uint16_t port, bool state) = 0;
+};
+
+/// The driver for one `[readers.NAME]` table. Checks the table, throwing Error, and does no I/O.
+std::unique_ptr<Driver> makeDriver(const Setting& table, ReaderId id, Counters& counters);
+
+}  // namespace edge::readers

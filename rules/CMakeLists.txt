@@ -1,0 +1,1 @@
+edge_library(edge_rules PUBLIC edge_core)

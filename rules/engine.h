@@ -1,0 +1,73 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/calendar.h"
+#include "core/catalog.h"
+#include "core/counters.h"
+#include "core/emit.h"
+#include "core/error.h"
+#include "core/event.h"
+#include "core/problems.h"
+#include "core/table_change.h"
+
+namespace edge::rules {
+
+/// Runs a site's rules over events that come in order of `time`. It does no I/O and reads no
+/// clock: its present is the latest time it has been given. A timer fires at its exact deadline,
+/// before events of that time. Only one thread may use it, and no callback may call back into it.
+class Engine {
+ public:
+  /// Everything referred to outlives the engine.
+  struct Context {
+    /// Gains the declared streams, and one stream for each rule.
+    Catalog& catalog;
+    EmitTargets& targets;
+    const Calendar& calendar;
+    Counters& counters;
+    ProblemSink problems;
+  };
+
+  /// Parses, checks and plans the rule files. Throws Error, pointing at the first fault.
+  Engine(std::span<const std::shared_ptr<const Source>> files, Context context);
+  ~Engine();
+
+  /// The rules' names, in the order they run.
+  std::vector<std::string> ruleNames() const;
+
+  /// What is allowed but probably not meant, each as `file:line:column: what`.
+  const std::vector<std::string>& warnings() const;
+
+  /// Hands `sink` each event of `stream`, whether pushed or made by a rule, before any rule sees
+  /// it.
+  void listen(StreamId stream, EventSink& sink);
+
+  /// False when no rule, table or listener wants `stream`, so its events need not be built.
+  bool wants(StreamId stream) const;
+
+  void push(const Event& event);
+
+  /// Throws Error, without a location, and changes nothing when any part of `change` is wrong.
+  void apply(const TableChange& change);
+
+  /// While a stream is impaired its silence proves nothing: a row that rests on the absence of
+  /// its events at any moment of that time is `uncertain`. It takes effect at the present.
+  void setImpaired(StreamId stream, bool impaired);
+
+  void advanceTo(Time now);
+
+  /// The next time at which advanceTo() could give a row, or kNever.
+  Time nextDeadline() const;
+
+ private:
+  class Runtime;
+  std::unique_ptr<Runtime> runtime_;
+};
+
+}  // namespace edge::rules

@@ -1,0 +1,1 @@
+edge_library(edge_transport PUBLIC edge_core edge_net edge_store)
