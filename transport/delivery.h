@@ -21,6 +21,8 @@ class Delivery {
     std::string agent_id;
     std::filesystem::path data_dir;
     Counters& counters;
+    /// At this size the store drops its oldest undelivered messages.
+    std::int64_t max_store_bytes = std::int64_t{1} << 30;
   };
 
   struct UplinkState {
@@ -42,7 +44,7 @@ class Delivery {
   /// reachable.
   void start();
 
-  /// Queues messages for the next commit. Blocks only while the disk is far behind.
+  /// After start(), queues messages for the next commit. Blocks only while the disk is far behind.
   void submit(std::vector<Message> messages);
 
   /// Sets the retained `status` message: one JSON object, to which each uplink adds `state`.

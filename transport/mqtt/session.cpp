@@ -1,0 +1,146 @@
+#include "transport/mqtt/session.h"
+
+#include <algorithm>
+
+#include "core/clock.h"
+#include "core/error.h"
+#include "core/log.h"
+
+namespace edge::transport {
+namespace {
+
+using Verdict = net::MqttConnection::Answer::Verdict;
+
+/// No message has sequence 0.
+constexpr net::MqttConnection::Ticket kStatusTicket = 0;
+/// Paho is no faster with more, and each is a possible repeat.
+constexpr std::size_t kMostPublishesUnanswered = 100;
+/// A broker that answers pings and nothing else would otherwise hold the outbox for ever.
+constexpr Duration kAnswerTimeout = 60s;
+constexpr Duration kGoodbyeTimeout = 1s;
+
+Window::Limits windowLimits(std::size_t publication_bytes, const Topics& topics) {
+  return {
+      .parcel_bytes = publication_bytes - std::min(publication_bytes, topics.overhead()),
+      // Enough to spread the cost of a publish thin, and half of what hosted brokers often allow.
+      .document_events = 200,
+      .document_bytes = std::size_t{64} << 10,
+      // Paho is slow to resume a write that did not fit the socket's buffer.
+      .unanswered_bytes = std::size_t{256} << 10,
+  };
+}
+
+}  // namespace
+
+MqttSession::MqttSession(net::MqttConnection& connection, net::MqttConnection::Limits limits,
+                         const Topics& topics, Feed& feed, Tallies tallies)
+    : connection_(connection),
+      limits_{std::min(limits.unanswered, kMostPublishesUnanswered), limits.bytes},
+      topics_(topics),
+      feed_(feed),
+      tallies_(tallies),
+      window_(windowLimits(limits.bytes, topics)) {
+  feed_.rewind();
+  feed_.setConnected(true);
+}
+
+MqttSession::~MqttSession() { feed_.setConnected(false); }
+
+void MqttSession::run() {
+  for (;;) {
+    takeNews();
+    const auto stop_by = feed_.stopBy();
+    if (stop_by && Bell::Clock::now() >= *stop_by) break;
+    sendStatus("up");
+    sendMessages();
+    if (stop_by && feed_.backlog() == 0) break;
+    wait(stop_by.value_or(Bell::Clock::now() + 1h));
+  }
+  sayGoodbye();
+}
+
+void MqttSession::takeNews() {
+  net::MqttConnection::News news = connection_.poll();
+  for (const net::MqttConnection::Answer& answer : news.answers) {
+    takeAnswer(answer);
+    // Starting again after a pause is the one way to retry that keeps the order of the rest.
+    if (answer.verdict == Verdict::kTryLater && answer.ticket != kStatusTicket) {
+      news.ended = "the broker takes no messages for now: " + answer.reason;
+    }
+  }
+  feed_.settle(window_.takeProgress());
+  if (news.ended) throw Error(*news.ended);
+  if (unanswered_ > 0 && Bell::Clock::now() >= answer_due_) {
+    throw Error("the broker has acknowledged nothing for " + formatDuration(kAnswerTimeout));
+  }
+}
+
+void MqttSession::takeAnswer(const net::MqttConnection::Answer& answer) {
+  --unanswered_;
+  answer_due_ = Bell::Clock::now() + kAnswerTimeout;
+  if (answer.ticket == kStatusTicket) {
+    status_unanswered_ = false;
+    if (answer.verdict == Verdict::kAccepted) return;
+    tallies_.status_refused.add();
+    if (tallies_.status_refused.total() == 1) {
+      log::warning("the broker refused {}: {}", topics_.will().topic, answer.reason);
+    }
+  } else if (answer.verdict == Verdict::kAccepted) {
+    tallies_.delivered.add(window_.accept(answer.ticket));
+  } else if (answer.verdict == Verdict::kTooLarge) {
+    window_.refuseAsTooLarge(answer.ticket, answer.reason);
+  } else if (answer.verdict == Verdict::kRefused) {
+    window_.refuse(answer.ticket, answer.reason);
+  }
+}
+
+void MqttSession::sendStatus(std::string_view state) {
+  if (status_unanswered_ || !hasRoom()) return;
+  net::MqttConnection::Publication status = topics_.status(state, feed_.status());
+  if (status.topic.size() + status.payload.size() > limits_.bytes) status = topics_.status(state);
+  if (status.payload == status_sent_) return;
+  status_sent_ = status.payload;
+  status_unanswered_ = true;
+  send(kStatusTicket, std::move(status));
+}
+
+void MqttSession::sendMessages() {
+  while (hasRoom()) {
+    if (const std::size_t room = window_.room(); room > 0) window_.add(feed_.read(room));
+    std::optional<Parcel> parcel = window_.next(currentTime() + wallClockAhead());
+    if (parcel) {
+      const store::Sequence first = parcel->first;
+      tallies_.publishes.add();
+      send(first, topics_.of(std::move(*parcel)));
+      continue;
+    }
+    // Messages too large to send are settled with no answer, so nothing would wake us for more.
+    store::Progress progress = window_.takeProgress();
+    if (progress.position != 0) feed_.bell().ring();
+    feed_.settle(std::move(progress));
+    return;
+  }
+}
+
+void MqttSession::send(net::MqttConnection::Ticket ticket,
+                       net::MqttConnection::Publication publication) {
+  if (unanswered_++ == 0) answer_due_ = Bell::Clock::now() + kAnswerTimeout;
+  connection_.publish(ticket, std::move(publication));
+}
+
+void MqttSession::wait(Bell::Clock::time_point deadline) {
+  feed_.bell().waitUntil(unanswered_ > 0 ? std::min(deadline, answer_due_) : deadline);
+}
+
+void MqttSession::sayGoodbye() {
+  const auto deadline = Bell::Clock::now() + kGoodbyeTimeout;
+  // An earlier status may be unanswered, and then `down` goes out in a later round.
+  for (sendStatus("down"); unanswered_ > 0; sendStatus("down")) {
+    if (Bell::Clock::now() >= deadline) return;
+    wait(deadline);
+    takeNews();
+  }
+  connection_.withdrawWill();
+}
+
+}  // namespace edge::transport
