@@ -12,11 +12,16 @@
 
 namespace edge {
 
+namespace epc {
+class Pattern;
+struct Identifier;
+}  // namespace epc
+
 /// A tag's identifier. It remembers how it was spelt, but compares by identity: the hex of a tag,
 /// its URIs, its Digital Link and its element string are all equal, whatever the filter value,
 /// the prefix length or the size of the encoding. A tag that is no GS1 EPC is kept raw.
 ///
-/// Sixteen bytes. Only a tag of more than 96 bits allocates.
+/// Sixteen bytes. What a 96-bit tag can hold is kept in place; anything longer allocates.
 class Epc {
  public:
   static constexpr std::size_t kMostBits = 512;
@@ -33,6 +38,9 @@ class Epc {
   /// Any spelling. Throws Error, naming the cause.
   static Epc parse(std::string_view text);
 
+  /// For an identifier that is valid.
+  static Epc of(const epc::Identifier& identifier);
+
   bool empty() const { return cell_.tag() == 0; }
 
   /// The tag's bits, padded with zeros to a whole byte, and how many there are. None when the EPC
@@ -47,9 +55,14 @@ class Epc {
   /// `urn:epc:id:...`, or `urn:epc:raw:...`. None when the length of the company prefix is unknown.
   std::optional<std::string> uri() const;
   std::optional<std::string> digitalLink() const;
+  /// `(01)...(21)...`
+  std::optional<std::string> elementString() const;
 
-  /// The first of hex(), uri() and digitalLink() that there is. parse() takes it back.
+  /// Hex in whole bytes, or else uri(), or else digitalLink(). parse() takes it back.
   std::string text() const;
+
+  /// None for a raw tag. core/epc/parts.h has the usual questions ready-made.
+  std::optional<epc::Identifier> identifier() const;
 
   friend bool operator==(const Epc& left, const Epc& right) {
     if (left.cell_.shared() || right.cell_.shared()) [[unlikely]] {
@@ -78,6 +91,7 @@ class Epc {
 
  private:
   friend class Value;
+  friend class epc::Pattern;
 
   /// The bits of the cell's high word that belong to the identity; the next sixteen are spelling.
   static constexpr std::uint64_t kIdentityBits = (std::uint64_t{1} << 40) - 1;

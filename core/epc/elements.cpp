@@ -1,0 +1,210 @@
+#include "core/epc/elements.h"
+
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/error.h"
+
+namespace edge::epc {
+namespace {
+
+constexpr char kGroupSeparator = '\x1D';
+constexpr std::size_t kGtinLength = 14;
+constexpr std::string_view kNoExtension = "0";
+
+struct Element {
+  std::string ai;
+  std::string value;
+};
+
+const Scheme* schemeWithAi(std::string_view ai) {
+  const auto* found = std::ranges::find(kSchemes, ai, &Scheme::ai);
+  return ai.empty() || found == kSchemes.end() ? nullptr : found;
+}
+
+/// A GRAI has thirteen digits, but its element has a zero before them.
+std::string_view paddingOf(const Scheme& scheme) { return scheme.id == SchemeId::kGrai ? "0" : ""; }
+
+/// How many parts share the key's element.
+std::size_t joinedParts(const Scheme& scheme) {
+  return scheme.part_count - (scheme.serial_ai.empty() ? 0 : 1);
+}
+
+/// Takes a key and its check digit off `value`.
+std::string takeCheckedKey(const Scheme& scheme, std::string& value) {
+  const PartRule& rule = scheme.parts[0];
+  const std::size_t size = value.size();
+  if (scheme.id == SchemeId::kSgtin && (size == 8 || size == 12 || size == 13)) {
+    value.insert(0, kGtinLength - size, '0');
+  }
+  if (!value.starts_with(paddingOf(scheme))) throw Error("the value of AI 8003 must begin with 0");
+  value.erase(0, paddingOf(scheme).size());
+  const std::size_t length = rule.longest + 1;
+  const bool too_long = joinedParts(scheme) == 1 && value.size() > length;
+  if (value.size() < length || too_long || !isDigits(value.substr(0, length))) {
+    throw Error(fmt::format("the {} needs {} digits", rule.name, length));
+  }
+  std::string key = value.substr(0, rule.longest);
+  if (value[rule.longest] != checkDigit(key)) {
+    throw Error(fmt::format("the check digit of the {} is {}, but should be {}", rule.name,
+                            value[rule.longest], checkDigit(key)));
+  }
+  value.erase(0, length);
+  return key;
+}
+
+Identifier identify(const std::vector<Element>& elements) {
+  const auto key = std::ranges::find_if(
+      elements, [](const Element& element) { return schemeWithAi(element.ai) != nullptr; });
+  if (key == elements.end()) throw Error("it has no GS1 key, such as 01 (GTIN) or 00 (SSCC)");
+  const Scheme& scheme = *schemeWithAi(key->ai);
+  Identifier identifier{.scheme = &scheme};
+  std::string rest = key->value;
+  identifier.parts[0] = scheme.hasCheckDigit() ? takeCheckedKey(scheme, rest) : rest;
+  for (std::size_t i = 1; i < joinedParts(scheme); ++i) {
+    const bool last = i + 1 == joinedParts(scheme);
+    identifier.parts.at(i) = last ? rest : rest.substr(0, scheme.parts.at(i).longest);
+    rest.erase(0, identifier.parts.at(i).size());
+  }
+  std::string& serial = identifier.parts.at(scheme.part_count - 1);
+  if (!scheme.serial_ai.empty()) {
+    const auto given = std::ranges::find(elements, scheme.serial_ai, &Element::ai);
+    if (given != elements.end()) {
+      serial = given->value;
+    } else if (scheme.id == SchemeId::kSgln) {
+      serial = kNoExtension;
+    }
+  }
+  if (serial.empty() && scheme.part_count > 1) {
+    throw Error(
+        fmt::format("a {} with no serial names a class, not one thing", scheme.parts[0].name));
+  }
+  if (const std::string fault = identifier.fault(); !fault.empty()) throw Error(fault);
+  return identifier;
+}
+
+/// The length of the AI in brackets with which `text` begins, or 0.
+std::size_t bracketedAi(std::string_view text) {
+  if (!text.starts_with('(')) return 0;
+  const std::size_t end = text.substr(0, 6).find(')');
+  return end != std::string_view::npos && end >= 3 && isDigits(text.substr(1, end - 1)) ? end - 1
+                                                                                        : 0;
+}
+
+std::vector<Element> splitBracketed(std::string_view text) {
+  std::vector<Element> elements;
+  while (!text.empty()) {
+    if (const std::size_t length = bracketedAi(text); length > 0) {
+      elements.push_back({std::string(text.substr(1, length)), ""});
+      text.remove_prefix(length + 2);
+      continue;
+    }
+    if (elements.empty()) throw Error("an element string begins with an AI, such as (01)");
+    // Labels print digits in groups, and no value may hold a space.
+    if (text.front() != ' ') elements.back().value += text.front();
+    text.remove_prefix(1);
+  }
+  return elements;
+}
+
+/// The size, with its AI, of an element that needs no separator after it; else npos.
+std::size_t predefinedSize(std::string_view text) {
+  if (text.size() < 2 || !isDigits(text.substr(0, 2))) throw Error("an AI is not digits");
+  const std::uint64_t start = valueOfDigits(text.substr(0, 2));
+  if (start == 0) return 20;
+  if (start <= 3 || start == 41) return 16;
+  if (start == 4) return 18;
+  if (start >= 11 && start <= 19) return 8;
+  if (start == 20) return 4;
+  if (start >= 31 && start <= 36) return 10;
+  return std::string_view::npos;
+}
+
+std::vector<Element> splitScanned(std::string_view text) {
+  std::vector<Element> elements;
+  while (!text.empty()) {
+    if (text.front() == kGroupSeparator) {
+      text.remove_prefix(1);
+      continue;
+    }
+    const auto element = text.substr(0, std::min(predefinedSize(text), text.find(kGroupSeparator)));
+    text.remove_prefix(element.size());
+    // No AI is the start of another, so those that matter here can be told without a full list.
+    for (const Scheme& scheme : kSchemes) {
+      for (const std::string_view ai : {scheme.ai, scheme.serial_ai}) {
+        if (ai.empty() || !element.starts_with(ai)) continue;
+        elements.push_back({std::string(ai), std::string(element.substr(ai.size()))});
+      }
+    }
+  }
+  return elements;
+}
+
+std::string keyElementOf(const Identifier& identifier, std::size_t part_count) {
+  const Scheme& scheme = *identifier.scheme;
+  std::string value = std::string(paddingOf(scheme)) + identifier.key();
+  if (scheme.hasCheckDigit()) value += checkDigit(identifier.key());
+  for (std::size_t i = 1; i < std::min(part_count, joinedParts(scheme)); ++i) {
+    value += identifier.parts.at(i);
+  }
+  return value;
+}
+
+bool hasSerialElement(const Identifier& identifier) {
+  if (identifier.scheme->id == SchemeId::kSgln) return identifier.lastPart() != kNoExtension;
+  return !identifier.scheme->serial_ai.empty();
+}
+
+}  // namespace
+
+Identifier parseElementString(std::string_view text) {
+  if (!text.starts_with(']')) return identify(splitBracketed(text));
+  for (const std::string_view symbology : {"]C1", "]e0", "]d2", "]Q3", "]J1"}) {
+    if (text.starts_with(symbology)) return identify(splitScanned(text.substr(symbology.size())));
+  }
+  throw Error(fmt::format("{} does not mark a GS1 barcode", quote(text.substr(0, 3))));
+}
+
+Identifier parseDigitalLink(std::string_view text) {
+  text = text.substr(0, text.find_first_of("?#"));
+  const std::vector<std::string> path =
+      absl::StrSplit(absl::string_view(text.data(), text.size()), '/', absl::SkipEmpty());
+  // Any stem may follow the host, so the pairs are read from the end, back to the key.
+  std::vector<Element> elements;
+  for (std::size_t end = path.size(); end >= 3 && isDigits(path[end - 2]); end -= 2) {
+    elements.push_back({path[end - 2], unescape(path[end - 1])});
+    if (schemeWithAi(path[end - 2]) == nullptr) continue;
+    if (end >= 5 && elements.size() == 1 &&
+        path[end - 4] == schemeWithAi(path[end - 2])->serial_ai) {
+      throw Error("in a Digital Link the key comes before the serial");
+    }
+    break;
+  }
+  return identify(elements);
+}
+
+std::string formatElementString(const Identifier& identifier) {
+  const Scheme& scheme = *identifier.scheme;
+  std::string text = fmt::format("({}){}", scheme.ai, keyElementOf(identifier, kMostParts));
+  if (hasSerialElement(identifier)) {
+    text += fmt::format("({}){}", scheme.serial_ai, identifier.lastPart());
+  }
+  return text;
+}
+
+std::string formatDigitalLink(const Identifier& identifier, bool with_serial) {
+  const Scheme& scheme = *identifier.scheme;
+  std::string link = fmt::format("{}/{}/", kLinkHost, scheme.ai);
+  appendEscaped(link, keyElementOf(identifier, scheme.part_count - (with_serial ? 0 : 1)),
+                kKeptInLink);
+  if (with_serial && hasSerialElement(identifier)) {
+    link.append("/").append(scheme.serial_ai).append("/");
+    appendEscaped(link, identifier.lastPart(), kKeptInLink);
+  }
+  return link;
+}
+
+}  // namespace edge::epc

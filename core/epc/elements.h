@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/epc/identifier.h"
+
+/// The spellings made of GS1 application identifiers (AIs): element strings and Digital Links.
+/// Elements that are no part of the identity, such as a lot or a date, are ignored. A parser throws
+/// an Error that has only the cause.
+namespace edge::epc {
+
+inline constexpr std::string_view kLinkHost = "https://id.gs1.org";
+/// What a Digital Link need not escape.
+inline constexpr std::string_view kKeptInLink = "-._";
+
+/// `(01)...(21)...`, or what a scanner sends: `]C1` or the like, then the elements, with the ASCII
+/// group separator after those of varying length.
+Identifier parseElementString(std::string_view text);
+
+/// Takes what follows `https://`.
+Identifier parseDigitalLink(std::string_view text);
+
+/// For a scheme that has an AI. With `with_serial` false, the link names the identifier's class.
+std::string formatElementString(const Identifier& identifier);
+std::string formatDigitalLink(const Identifier& identifier, bool with_serial = true);
+
+}  // namespace edge::epc
