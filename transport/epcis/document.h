@@ -8,6 +8,9 @@
 
 namespace edge::epcis {
 
+/// The JSON-LD `@context` that `event` needs, as JSON.
+std::string contextOf(const Message& event);
+
 /// One EPCISDocument, on one line, around events that all have the same Message::namespaces.
 std::string makeDocument(std::span<const Message> events, Time created);
 

@@ -1,0 +1,101 @@
+#include "edge-agent/config/site.h"
+
+#include <fmt/core.h>
+#include <glob.h>
+
+#include <set>
+
+#include "core/source_file.h"
+#include "core/text.h"
+#include "core/value.h"
+
+namespace edge {
+namespace {
+
+constexpr std::string_view kWildcards = "*?[";
+
+/// The files that `pattern` names, sorted. The site's own folder is taken literally.
+std::vector<std::filesystem::path> matchFiles(const Setting& pattern) {
+  std::string folder;
+  for (const char letter :
+       std::filesystem::path(pattern.where().source->name).parent_path().string()) {
+    if (letter == '\\' || kWildcards.find(letter) != std::string_view::npos) folder += '\\';
+    folder += letter;
+  }
+  glob_t found{};
+  glob((std::filesystem::path(folder) / pattern.text()).c_str(), 0, nullptr, &found);
+  std::vector<std::filesystem::path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return files;
+}
+
+void warn(Site& site, const Setting& setting, const std::string& message) {
+  site.warnings.emplace_back(Error(setting.where(), message).what());
+}
+
+void loadRuleFiles(Site& site, const Setting& patterns) {
+  std::set<std::filesystem::path> loaded;
+  for (const Setting& pattern : patterns.items()) {
+    const auto files = matchFiles(pattern);
+    if (files.empty() && pattern.text().find_first_of(kWildcards) == std::string::npos) {
+      pattern.fail(fmt::format("there is no file {}", quote(pattern.path().string())));
+    }
+    if (files.empty())
+      warn(site, pattern, fmt::format("no file matches {}", quote(pattern.text())));
+    for (const auto& file : files) {
+      if (std::filesystem::is_directory(file)) {
+        pattern.fail(fmt::format("{} is a folder; name its files, as in \"rules/*.sql\"",
+                                 quote(file.string())));
+      }
+      if (loaded.insert(file.lexically_normal()).second)
+        site.rule_files.push_back(loadSource(file));
+    }
+  }
+}
+
+void readAgentTable(Site& site, const Setting& agent) {
+  agent.allowOnly({"id", "data_dir", "time_zone", "rules", "max_delay", "forward"});
+  site.agent_id = agent["id"].text();
+  if (!isPublishableName(site.agent_id))
+    agent["id"].fail("must be 1 to 64 letters, digits, _ or -");
+  if (const auto given = agent["data_dir"]) site.data_dir = given.path();
+  if (const auto given = agent["max_delay"]) site.max_delay = given.duration(0s, 1min);
+  if (const auto given = agent["time_zone"]) {
+    const auto calendar = Calendar::inZone(given.text());
+    if (!calendar) {
+      given.fail(fmt::format("{} is no time zone known here; use a name such as \"Europe/Berlin\"",
+                             quote(given.text())));
+    }
+    site.calendar = *calendar;
+  }
+  loadRuleFiles(site, agent["rules"]);
+}
+
+std::string hashOf(const Source& site_file, const Site& site) {
+  std::vector<Value> texts{Value::ofText(site_file.text)};
+  for (const auto& file : site.rule_files) texts.push_back(Value::ofText(file->text));
+  return fmt::format("{:016x}", Value::ofList(std::move(texts)).hash());
+}
+
+}  // namespace
+
+Site Site::load(const std::filesystem::path& file) {
+  const auto source = loadSource(file);
+  Site site{.settings = Setting::parse(source), .data_dir = file.parent_path() / "state"};
+  const Setting& root = site.settings;
+  root.allowOnly(
+      {"agent", "readers", "zones", "portals", "cleaning", "outputs", "epcis", "uplinks", "http"});
+  readAgentTable(site, root["agent"]);
+
+  for (const Setting& reader : root["readers"].namedEntries()) site.readers.intern(reader.name());
+  if (site.readers.size() > 0) site.readers.closeToPorts();
+
+  if (const auto http = root["http"]) {
+    http.allowOnly({"listen"});
+    warn(site, http, "[http] has no effect: this version has no console or HTTP API");
+  }
+  site.hash = hashOf(*source, site);
+  return site;
+}
+
+}  // namespace edge

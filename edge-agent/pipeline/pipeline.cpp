@@ -1,0 +1,174 @@
+#include "edge-agent/pipeline/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/overloaded.h"
+#include "core/raw_events.h"
+#include "core/text.h"
+
+namespace edge {
+namespace {
+
+ProblemSink problemsTo(Results& results) {
+  return [&results](std::string_view line) { results.onProblem(line); };
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results,
+                   Counters& counters)
+    : reads_(counters["pipeline.reads"]),
+      cleaned_events_(counters["pipeline.cleaned_events"]),
+      readers_(site.readers),
+      calendar_(site.calendar),
+      cleaner_(site.settings, {readers_, counters, *this, problemsTo(results), run_id}),
+      profile_(site.settings["epcis"], cleaner_.places(), calendar_),
+      publisher_({site.agent_id, run_id}, catalog_, calendar_, results, counters),
+      outputs_(site.settings["outputs"], readers_, calendar_, results, counters),
+      targets_(profile_, publisher_, outputs_),
+      engine_(site.rule_files, {catalog_, targets_, calendar_, counters, problemsTo(results)}),
+      warnings_(site.warnings) {
+  warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
+  forward(site.settings["agent"]["forward"]);
+}
+
+void Pipeline::forward(const Setting& names) {
+  std::vector<StreamId> forwarded;
+  for (const Setting& name : names.items()) {
+    const auto stream = catalog_.find(name.text());
+    if (!stream) {
+      name.fail(fmt::format("there is no stream or rule {}{}", quote(name.text()),
+                            didYouMean(name.text(), catalog_.names())));
+    }
+    if (!isPublishableName(name.text()))
+      name.fail("the name of a topic must be letters, digits, _ or -");
+    if (std::ranges::find(forwarded, *stream) != forwarded.end()) continue;
+    forwarded.push_back(*stream);
+    engine_.listen(*stream, publisher_);
+  }
+}
+
+void Pipeline::onReads(std::span<const Read> reads) {
+  reads_.add(reads.size());
+  const bool rules_want_reads = engine_.wants(stream::kRead);
+  while (!reads.empty()) {
+    advanceTo(reads.front().time);
+    // A batch ends at the next timer, which may change a table that cleaning consults.
+    const Time timer = std::min(engine_.nextDeadline(), outputs_.nextDeadline());
+    std::size_t count = 1;
+    if (rules_want_reads) {
+      pushRead(reads.front());
+    } else {
+      for (; count < reads.size() && reads[count].time < timer; ++count) {
+        now_ = std::max(now_, reads[count].time);
+      }
+    }
+    cleaner_.onReads(reads.first(count));
+    reads = reads.subspan(count);
+  }
+}
+
+void Pipeline::pushRead(const Read& read) {
+  while (reader_names_.size() <= indexOf(read.reader)) {
+    reader_names_.push_back(Value::ofText(readers_[static_cast<ReaderId>(reader_names_.size())]));
+  }
+  pushRaw(stream::kRead, read.time, fieldsOf(read, reader_names_[indexOf(read.reader)]));
+}
+
+void Pipeline::pushRaw(StreamId stream, Time happened, std::span<const Value> fields) {
+  Event event = rawEvent(stream, happened, fields);
+  event.time = now_;
+  engine_.push(event);
+}
+
+void Pipeline::onObservation(const Observation& observation) {
+  advanceTo(timeOf(observation));
+  std::visit(Overloaded{
+                 [&](const Input& input) {
+                   pushRaw(stream::kInput, input.time, fieldsOf(input, readers_));
+                   cleaner_.onInput(input);
+                 },
+                 [&](const Reading& reading) {
+                   pushRaw(stream::kReading, reading.time, fieldsOf(reading));
+                   cleaner_.onReading(reading);
+                 },
+                 [&](const Health& health) {
+                   pushRaw(stream::kHealth, health.time, fieldsOf(health));
+                   cleaner_.onHealth(health);
+                   noteImpairments();
+                 },
+                 [&](const ClockChange& change) { onClock(change); },
+                 [&](const TableChange& change) { engine_.apply(change); },
+                 [&](const OwnedEvent& owned) {
+                   Event event = owned.view();
+                   event.time = now_;
+                   engine_.push(event);
+                 },
+             },
+             observation);
+}
+
+void Pipeline::onClock(const ClockChange& change) {
+  if (change.what == ClockChange::What::kStep) calendar_.step(change.step);
+  cleaner_.onClock(change);
+  noteImpairments();
+}
+
+void Pipeline::noteImpairments() {
+  for (StreamId stream{}; catalog_.isBuiltIn(stream); stream = StreamId(indexOf(stream) + 1)) {
+    engine_.setImpaired(stream, cleaner_.isImpaired(stream));
+  }
+}
+
+void Pipeline::onEvent(const Event& event) {
+  cleaned_events_.add();
+  outputs_.advanceTo(event.time - 1us);
+  engine_.push(event);
+}
+
+void Pipeline::onProgress(ReaderId reader, Time progress) {
+  advanceTo(progress);
+  cleaner_.setProgress(reader, progress);
+}
+
+void Pipeline::advanceTo(Time now) {
+  // Stages take their deadlines in turn, so the result is the same however time is sliced.
+  for (Time due = nextDeadline(); due < now && due > now_; due = nextDeadline()) stepTo(due);
+  stepTo(std::max(now, now_));
+}
+
+void Pipeline::stepTo(Time now) {
+  now_ = now;
+  cleaner_.advanceTo(now);
+  engine_.advanceTo(now);
+  outputs_.advanceTo(now);
+}
+
+Time Pipeline::nextDeadline() const {
+  return std::min({cleaner_.nextDeadline(), engine_.nextDeadline(), outputs_.nextDeadline()});
+}
+
+void Pipeline::start(Time now) {
+  onObservation(ClockChange{now, ClockChange::What::kStart});
+  for (std::size_t reader = 0; reader < readers_.size(); ++reader) {
+    cleaner_.setProgress(static_cast<ReaderId>(reader), now);
+  }
+  switchOutputsOff();
+}
+
+void Pipeline::stop(Time now) {
+  advanceTo(now);
+  cleaner_.flush();
+}
+
+void Pipeline::finish() {
+  cleaner_.endOfInput();
+  for (std::size_t stream = 0; stream < catalog_.size(); ++stream) {
+    engine_.setImpaired(static_cast<StreamId>(stream), true);
+  }
+  for (Time due = nextDeadline(); due != kNever; due = nextDeadline()) stepTo(std::max(due, now_));
+}
+
+}  // namespace edge

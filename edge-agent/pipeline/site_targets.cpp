@@ -1,0 +1,50 @@
+#include "edge-agent/pipeline/site_targets.h"
+
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "edge-agent/pipeline/alerts.h"
+
+namespace edge {
+namespace {
+
+class EpcisEmitter final : public Emitter {
+ public:
+  EpcisEmitter(const EmitClause& clause, const epcis::Profile& profile, Publisher& publisher)
+      : rule_(clause.rule),
+        row_(*clause.row),
+        builder_(profile.prepare(clause)),
+        publisher_(publisher) {}
+
+  void emit(const Match& match) override {
+    // The end of a condition is no second business event.
+    if (match.state == Match::State::kCleared) return;
+    Message event = builder_->build(match, publisher_.nextId());
+    const std::string fault = event.fault;
+    publisher_.publish(match.row.time, std::move(event));
+    if (!fault.empty()) alertInvalidEvent(rule_, row_, match, fault, publisher_);
+  }
+
+ private:
+  std::string rule_;
+  const Schema& row_;
+  std::unique_ptr<epcis::EventBuilder> builder_;
+  Publisher& publisher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Emitter> SiteTargets::bind(const EmitClause& clause) {
+  if (equalsIgnoringCase(clause.target, "Alert")) return makeAlertEmitter(clause, publisher_);
+  if (equalsIgnoringCase(clause.target, "Output")) return outputs_.makeEmitter(clause);
+  if (epcis::isEventType(clause.target)) {
+    return std::make_unique<EpcisEmitter>(clause, profile_, publisher_);
+  }
+  std::vector<std::string_view> known(epcis::eventTypes().begin(), epcis::eventTypes().end());
+  known.insert(known.end(), {"Alert", "Output"});
+  std::string hint = didYouMean(clause.target, known);
+  if (hint.empty()) hint = fmt::format("; a rule can emit {}", fmt::join(known, ", "));
+  throw Error(clause.where, fmt::format("cannot emit {}{}", quote(clause.target), hint));
+}
+
+}  // namespace edge
