@@ -17,6 +17,14 @@ std::string payloadOf(const std::vector<Message>& messages, Time now) {
 
 }  // namespace
 
+void Window::restart(std::size_t parcel_bytes) {
+  limits_.parcel_bytes = parcel_bytes;
+  batches_.clear();
+  waiting_.clear();
+  waiting_bytes_ = 0;
+  largest_accepted_ = 0;
+}
+
 std::size_t Window::room() const {
   // Twice a document, since a footprint counts more than the bytes that are sent.
   const std::size_t wanted = 2 * limits_.document_bytes;
@@ -65,7 +73,7 @@ Window::Batch* Window::nextUnsent(Time now) {
 Window::Batch Window::takeBatch(Time now) {
   Batch batch{.first = waiting_.front().sequence};
   takeWaiting(batch);
-  if (!nextWaitingContinues(batch)) return batch;
+  if (batch.first <= alone_up_to_ || !nextWaitingContinues(batch)) return batch;
 
   const std::size_t name_bytes = batch.messages.front().name.size();
   std::size_t bytes = payloadOf(batch.messages, now).size();
@@ -119,6 +127,7 @@ void Window::refuse(store::Sequence first, const std::string& reason) {
     singles.push_back({.first = first + std::ssize(singles)});
     singles.back().messages.push_back(std::move(event));
   }
+  alone_up_to_ = std::max(alone_up_to_, singles.back().first);
   batches_.insert(batches_.erase(batch), std::make_move_iterator(singles.begin()),
                   std::make_move_iterator(singles.end()));
 }

@@ -21,7 +21,7 @@ struct Parcel {
   std::string payload;
 };
 
-/// The messages between the outbox and a receiver's answer, for one connection. It packs them into
+/// The messages between the outbox and a receiver's answer. It packs them into
 /// parcels, and turns answers in any order into a position that skips nothing. It does no I/O.
 ///
 /// A refused document is sent again event by event. So that those are not overtaken, nothing
@@ -39,6 +39,10 @@ class Window {
   };
 
   explicit Window(const Limits& limits) : limits_(limits) {}
+
+  /// Forgets every message, for a new connection. What refusals have taught is kept: a receiver
+  /// that refuses by hanging up must not be sent the same document again.
+  void restart(std::size_t parcel_bytes);
 
   /// How many bytes of messages to add() before next(), so that a document can be filled.
   std::size_t room() const;
@@ -80,6 +84,8 @@ class Window {
   std::deque<store::StoredMessage> waiting_;
   std::size_t waiting_bytes_ = 0;
   std::size_t largest_accepted_ = 0;
+  /// The last event of the latest refused document.
+  store::Sequence alone_up_to_ = 0;
 };
 
 }  // namespace edge::transport

@@ -16,6 +16,14 @@ namespace {
 constexpr Duration kShortestReconnect = 250ms;
 constexpr Duration kLongestReconnect = 10s;
 
+constexpr Window::Limits kMqttWindow{
+    // Enough to spread the cost of a publish thin, and half of what hosted brokers often allow.
+    .document_events = 200,
+    .document_bytes = std::size_t{64} << 10,
+    // Paho is slow to resume a write that did not fit the socket's buffer.
+    .unanswered_bytes = std::size_t{256} << 10,
+};
+
 class MqttUplink : public Uplink {
  public:
   MqttUplink(const Setting& table, const Context& context)
@@ -50,7 +58,7 @@ class MqttUplink : public Uplink {
       counter("connections").add();
       log::info("uplink {}: connected to {}", name_, broker_.url());
       last_failure_.clear();
-      MqttSession(connection, *limits, topics_, feed,
+      MqttSession(connection, *limits, topics_, feed, window_,
                   {counter("delivered"), counter("publishes"), counter("status_refused")})
           .run();
     } catch (const std::exception& error) {
@@ -87,6 +95,7 @@ class MqttUplink : public Uplink {
   net::MqttBroker broker_;
   Topics topics_;
   Counters& counters_;
+  Window window_{kMqttWindow};
   std::string last_failure_;
 };
 

@@ -19,27 +19,17 @@ constexpr std::size_t kMostPublishesUnanswered = 100;
 constexpr Duration kAnswerTimeout = 60s;
 constexpr Duration kGoodbyeTimeout = 1s;
 
-Window::Limits windowLimits(std::size_t publication_bytes, const Topics& topics) {
-  return {
-      .parcel_bytes = publication_bytes - std::min(publication_bytes, topics.overhead()),
-      // Enough to spread the cost of a publish thin, and half of what hosted brokers often allow.
-      .document_events = 200,
-      .document_bytes = std::size_t{64} << 10,
-      // Paho is slow to resume a write that did not fit the socket's buffer.
-      .unanswered_bytes = std::size_t{256} << 10,
-  };
-}
-
 }  // namespace
 
 MqttSession::MqttSession(net::MqttConnection& connection, net::MqttConnection::Limits limits,
-                         const Topics& topics, Feed& feed, Tallies tallies)
+                         const Topics& topics, Feed& feed, Window& window, Tallies tallies)
     : connection_(connection),
       limits_{std::min(limits.unanswered, kMostPublishesUnanswered), limits.bytes},
       topics_(topics),
       feed_(feed),
-      tallies_(tallies),
-      window_(windowLimits(limits.bytes, topics)) {
+      window_(window),
+      tallies_(tallies) {
+  window_.restart(limits.bytes - std::min(limits.bytes, topics.overhead()));
   feed_.rewind();
   feed_.setConnected(true);
 }

@@ -21,7 +21,7 @@ class MqttSession {
   };
 
   MqttSession(net::MqttConnection& connection, net::MqttConnection::Limits limits,
-              const Topics& topics, Feed& feed, Tallies tallies);
+              const Topics& topics, Feed& feed, Window& window, Tallies tallies);
   MqttSession(const MqttSession&) = delete;
   MqttSession& operator=(const MqttSession&) = delete;
   ~MqttSession();
@@ -43,8 +43,8 @@ class MqttSession {
   net::MqttConnection::Limits limits_;
   const Topics& topics_;
   Feed& feed_;
+  Window& window_;
   Tallies tallies_;
-  Window window_;
   std::size_t unanswered_ = 0;
   Bell::Clock::time_point answer_due_;
   std::string status_sent_;

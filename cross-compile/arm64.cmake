@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(EDGE_ARCH arm64)
+set(EDGE_TRIPLET aarch64-linux-gnu)
+set(EDGE_EMULATOR qemu-aarch64)
+include(${CMAKE_CURRENT_LIST_DIR}/toolchain.cmake)
