@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/epc/urn.h"
 #include "core/error.h"
 
 namespace edge::epc {
@@ -166,6 +167,24 @@ Identifier parseElementString(std::string_view text) {
     if (text.starts_with(symbology)) return identify(splitScanned(text.substr(symbology.size())));
   }
   throw Error(fmt::format("{} does not mark a GS1 barcode", quote(text.substr(0, 3))));
+}
+
+bool isMeantAsDigitalLink(std::string_view uri) {
+  // Nearly all keys begin with so many, and a private path such as /dock/01/5 does not.
+  constexpr std::size_t kLeadingDigits = 6;
+  if (!consumeStart(uri, "https://") && !consumeStart(uri, "http://")) return false;
+  uri = uri.substr(0, uri.find_first_of("?#"));
+  std::string_view previous;
+  for (std::size_t slash = 0; (slash = uri.find('/')) != std::string_view::npos;) {
+    uri.remove_prefix(slash + 1);
+    const std::string_view segment = uri.substr(0, uri.find('/'));
+    if (segment.size() >= kLeadingDigits && isDigits(segment.substr(0, kLeadingDigits)) &&
+        schemeWithAi(previous) != nullptr) {
+      return true;
+    }
+    previous = segment;
+  }
+  return false;
 }
 
 Identifier parseDigitalLink(std::string_view text) {

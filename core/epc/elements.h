@@ -18,6 +18,10 @@ inline constexpr std::string_view kKeptInLink = "-._";
 /// group separator after those of varying length.
 Identifier parseElementString(std::string_view text);
 
+/// True for a web address that is meant as a Digital Link, valid or not: it has a key's AI, then
+/// a value that begins with digits.
+bool isMeantAsDigitalLink(std::string_view uri);
+
 /// Takes what follows `https://`.
 Identifier parseDigitalLink(std::string_view text);
 
