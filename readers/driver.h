@@ -5,6 +5,7 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "core/counters.h"
 #include "core/observation.h"
@@ -15,6 +16,12 @@ namespace edge::readers {
 /// Takes what a driver observed. It blocks while the agent is behind, which pushes back on the
 /// reader through the socket.
 using ReportSink = std::function<void(Report&&)>;
+
+/// One thing that a reader said of itself, for a person: {"Firmware", "5.14.0.240"}.
+struct Fact {
+  std::string name;
+  std::string value;
+};
 
 /// The connection to one reader.
 class Driver {
@@ -29,6 +36,9 @@ class Driver {
   /// Sets a numbered output, now or as soon as the reader is connected. Any thread may call it,
   /// and it does not block.
   virtual void setOutput(std::uint16_t port, bool state) = 0;
+
+  /// What the connected reader has said of itself so far. Only the sink may call it.
+  virtual std::vector<Fact> describe() const { return {}; }
 };
 
 /// The driver for one `[readers.NAME]` table. Checks the table, throwing Error, and does no I/O.
