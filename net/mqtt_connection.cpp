@@ -16,6 +16,7 @@ namespace {
 
 using Verdict = MqttConnection::Answer::Verdict;
 
+constexpr int kAtMostOnce = 0;
 constexpr int kAtLeastOnce = 1;
 constexpr std::chrono::seconds kConnectTimeout{10};
 constexpr std::chrono::milliseconds kDisconnectTimeout{500};
@@ -99,7 +100,7 @@ mqtt::connect_options connectOptions(const MqttBroker& broker,
 class MqttConnection::Client : public mqtt::iaction_listener {
  public:
   Client(const MqttBroker& broker, const Publication& will, std::function<void()> wake)
-      : tls_(broker.tls), wake_(std::move(wake)) {
+      : tls_(broker.tls), will_(will), wake_(std::move(wake)) {
     const mqtt::connect_options options = connectOptions(broker, will);
     const std::lock_guard lifecycle(pahoLifecycle());
     auto paho = std::make_unique<mqtt::async_client>(
@@ -137,7 +138,7 @@ class MqttConnection::Client : public mqtt::iaction_listener {
     return {news_.limits, std::exchange(news_.answers, {}), news_.ended};
   }
 
-  void withdrawWill() { will_stands_ = false; }
+  void withdrawWill() { will_.reset(); }
 
  private:
   void on_success(const mqtt::token& token) override {
@@ -218,19 +219,22 @@ class MqttConnection::Client : public mqtt::iaction_listener {
     wake_();
   }
 
+  /// Paho 1.2 cannot ask a broker to publish the will: its every DISCONNECT withdraws it. QoS 0
+  /// needs no place in a window that may be full.
   void disconnect() {
-    mqtt::disconnect_options options;
-    options.set_reason_code(will_stands_ ? mqtt::ReasonCode::DISCONNECT_WITH_WILL_MESSAGE
-                                         : mqtt::ReasonCode::NORMAL_DISCONNECTION);
     try {
-      paho_->disconnect(options)->wait_for(kDisconnectTimeout);
+      if (will_) {
+        paho_->publish(will_->topic, will_->payload, kAtMostOnce, will_->retained)
+            ->wait_for(kDisconnectTimeout);
+      }
+      paho_->disconnect()->wait_for(kDisconnectTimeout);
     } catch (const mqtt::exception&) {
       end("connection lost");
     }
   }
 
   bool tls_;
-  bool will_stands_ = true;
+  std::optional<Publication> will_;
   std::function<void()> wake_;
   std::mutex mutex_;
   News news_;

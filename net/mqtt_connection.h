@@ -58,7 +58,7 @@ class MqttConnection {
   MqttConnection(const MqttConnection&) = delete;
   MqttConnection& operator=(const MqttConnection&) = delete;
 
-  /// Leaves, and has the broker publish the will unless it was withdrawn.
+  /// Leaves, publishing the will itself unless it was withdrawn.
   ~MqttConnection();
 
   /// A failure to send ends the connection.

@@ -9,26 +9,18 @@
 
 namespace edge::store {
 
-/// The table of messages that are kept with a reason and not sent. It keeps no count of its own,
-/// since a transaction may yet be rolled back: the caller adds up the sizes returned.
+/// The table of messages that are kept with a reason and not sent. Use it inside a transaction.
 class SetAside {
  public:
-  struct Amount {
-    std::int64_t messages = 0;
-    std::int64_t bytes = 0;
-  };
-
   explicit SetAside(Database& database);
 
-  /// Each gives the bytes added.
-  std::int64_t addFaulty(const Message& message, Time now);
-  std::int64_t addRefused(const std::string& uplink, const Refusal& refusal, Time now);
+  void addFaulty(const Message& message, Time now);
 
-  /// Removes the oldest until at least `bytes` are gone.
-  Amount removeOldest(std::int64_t bytes);
+  /// Copies the message from the outbox. False if the size cap took it while it was on its way.
+  bool addRefused(const std::string& uplink, const Refusal& refusal, Time now);
 
-  /// Reads the whole table.
-  std::int64_t totalBytes();
+  /// Removes the oldest until about `bytes` are gone or none is left. Gives how many.
+  std::int64_t removeOldest(std::int64_t bytes);
 
  private:
   Statement add_faulty_;

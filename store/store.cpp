@@ -11,8 +11,6 @@ namespace {
 
 /// Takes a few milliseconds, so that draining a backlog does not hold up new messages.
 constexpr Sequence kMostRemovedAtOnce = 5000;
-/// Messages set aside may fill one part in this many of the store.
-constexpr std::int64_t kSetAsideShare = 16;
 
 /// Adds to a counter, and says whether to log: at the first, and each time the total has doubled.
 bool addAndTell(Counter& counter, std::int64_t amount) {
@@ -46,7 +44,6 @@ Store::Store(const Options& options, Counters& counters)
   state_.extent.last = database_.integer("SELECT last_sequence FROM agent");
   const Sequence first = database_.integer("SELECT min(sequence) FROM outbox");
   state_.extent.removed = first > 0 ? first - 1 : state_.extent.last;
-  state_.set_aside_bytes = set_aside_.totalBytes();
   adoptUplinks(options.uplinks);
 }
 
@@ -79,7 +76,7 @@ void Store::commit(const Commit& commit, Time now) {
   const Sequence most = kMostRemovedAtOnce + std::ssize(commit.messages);
   removeUpTo(std::min(next.delivered(), next.extent.removed + most), next);
   add(commit.messages, now, next, tally);
-  enforceCaps(next, tally);
+  enforceCap(next, tally);
   transaction.commit();
   report(next, tally);
   state_ = std::move(next);
@@ -92,7 +89,7 @@ void Store::add(const std::vector<Message>& messages, Time now, State& next, Tal
                   static_cast<std::int64_t>(message.type), message.name, message.namespaces,
                   message.body);
     } else {
-      next.set_aside_bytes += set_aside_.addFaulty(message, now);
+      set_aside_.addFaulty(message, now);
       ++tally.set_aside;
     }
   }
@@ -102,10 +99,7 @@ void Store::add(const std::vector<Message>& messages, Time now, State& next, Tal
 void Store::advance(const std::string& uplink, const Progress& progress, Time now, State& next,
                     Tally& tally) {
   for (const Refusal& refusal : progress.refusals) {
-    // The cap may have taken the message while it was on its way.
-    const std::int64_t bytes = set_aside_.addRefused(uplink, refusal, now);
-    next.set_aside_bytes += bytes;
-    if (bytes > 0) ++tally.set_aside;
+    if (set_aside_.addRefused(uplink, refusal, now)) ++tally.set_aside;
   }
   Sequence& position = next.positions.at(uplink);
   if (progress.position <= position) return;
@@ -119,23 +113,29 @@ void Store::removeUpTo(Sequence sequence, State& next) {
   next.extent.removed = sequence;
 }
 
-void Store::enforceCaps(State& next, Tally& tally) {
-  if (const auto excess = next.set_aside_bytes - max_bytes_ / kSetAsideShare; excess > 0) {
-    const SetAside::Amount removed = set_aside_.removeOldest(excess);
-    next.set_aside_bytes -= removed.bytes;
-    tally.dropped_set_aside = removed.messages;
-  }
-  while ((next.used_bytes = usedBytes()) > max_bytes_ && next.extent.removed < next.extent.last) {
-    Statement sizes(database_, "SELECT sequence, length(body) FROM outbox ORDER BY sequence");
-    std::int64_t excess = next.used_bytes - max_bytes_;
-    Sequence up_to = next.extent.last;
-    for (auto rows = sizes.query(); excess > 0 && rows.next(); excess -= rows.integer(1)) {
-      up_to = rows.integer(0);
+void Store::enforceCap(State& next, Tally& tally) {
+  while ((next.used_bytes = usedBytes()) > max_bytes_) {
+    const std::int64_t excess = next.used_bytes - max_bytes_;
+    if (next.delivered() > next.extent.removed) {
+      removeUpTo(next.delivered(), next);
+    } else if (const std::int64_t count = set_aside_.removeOldest(excess); count > 0) {
+      tally.dropped_set_aside += count;
+    } else if (const Sequence up_to = oldestHolding(excess); up_to > next.extent.removed) {
+      tally.dropped_undelivered += up_to - next.extent.removed;
+      removeUpTo(up_to, next);
+    } else {
+      return;
     }
-    const Sequence unmissed = std::max(next.delivered(), next.extent.removed);
-    tally.dropped_undelivered += std::max<Sequence>(up_to - unmissed, 0);
-    removeUpTo(up_to, next);
   }
+}
+
+Sequence Store::oldestHolding(std::int64_t bytes) {
+  Statement sizes(database_, "SELECT sequence, length(body) FROM outbox ORDER BY sequence");
+  Sequence up_to = 0;
+  for (auto rows = sizes.query(); bytes > 0 && rows.next(); bytes -= rows.integer(1)) {
+    up_to = rows.integer(0);
+  }
+  return up_to;
 }
 
 std::int64_t Store::usedBytes() {
@@ -147,9 +147,9 @@ void Store::report(const State& next, const Tally& tally) {
   counters_["store.commits"].add();
   counters_["store.messages"].add(next.extent.last - state_.extent.last);
   counters_["store.set_aside"].add(tally.set_aside);
-  if (Counter& dropped = counters_["store.dropped.set_aside_full"];
+  if (Counter& dropped = counters_["store.dropped.set_aside"];
       addAndTell(dropped, tally.dropped_set_aside)) {
-    log::warning("store: too many messages are set aside; the oldest {} have been dropped",
+    log::warning("store: full; the oldest {} messages set aside have been dropped",
                  dropped.total());
   }
   if (Counter& dropped = counters_["store.dropped.full"];
@@ -160,7 +160,7 @@ void Store::report(const State& next, const Tally& tally) {
   // The gap between the two marks keeps a store that hovers near one from filling the log.
   const std::int64_t percent = next.used_bytes * 100 / max_bytes_;
   if (percent >= 75 && !warned_nearly_full_) {
-    log::warning("store: {}% full; at 100% the oldest undelivered messages are dropped", percent);
+    log::warning("store: {}% full; at 100% the oldest messages are dropped", percent);
   }
   warned_nearly_full_ = percent >= (warned_nearly_full_ ? 50 : 75);
 }

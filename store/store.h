@@ -17,8 +17,8 @@ namespace edge::store {
 
 /// The one connection that writes to an agent's SQLite file. It has no thread and reads no clock.
 ///
-/// A message stays until every uplink is past it, or until the size cap pushes it out, oldest
-/// first. With no uplink at all only the cap removes any.
+/// A message stays until every uplink is past it; with no uplink at all, it just stays. At the size
+/// cap the oldest make way: first those delivered, then those set aside, then the undelivered.
 class Store {
  public:
   struct Options {
@@ -47,7 +47,6 @@ class Store {
   struct State {
     Extent extent;
     std::map<std::string, Sequence> positions;
-    std::int64_t set_aside_bytes = 0;
     std::int64_t used_bytes = 0;
 
     Sequence delivered() const;
@@ -65,7 +64,9 @@ class Store {
   void advance(const std::string& uplink, const Progress& progress, Time now, State& next,
                Tally& tally);
   void removeUpTo(Sequence sequence, State& next);
-  void enforceCaps(State& next, Tally& tally);
+  void enforceCap(State& next, Tally& tally);
+  /// The message up to which the outbox holds about `bytes`.
+  Sequence oldestHolding(std::int64_t bytes);
   std::int64_t usedBytes();
   void report(const State& next, const Tally& tally);
 

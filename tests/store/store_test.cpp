@@ -104,16 +104,21 @@ TEST_CASE_FIXTURE(StoreFolder, "faulty and refused messages are kept with their 
   CHECK(counters["store.set_aside"].total() == 2);
 }
 
-TEST_CASE_FIXTURE(StoreFolder, "the oldest messages set aside make way, across restarts too") {
-  options.max_bytes = 16 * 11'500;
-  for (int run = 0; run < 3; ++run) {
-    std::vector<Message> messages = numbered(run * 8 + 1, run * 8 + 8, 1000);
+TEST_CASE_FIXTURE(StoreFolder, "at the cap, messages set aside make way before undelivered ones") {
+  options.max_bytes = 200'000;
+  Store store(options, counters);
+  store.commit({numbered(1, 100, 600)}, at(0));
+  for (int first = 101; first < 600; first += 50) {
+    std::vector<Message> messages = numbered(first, first + 49, 600);
     for (Message& message : messages) message.fault = "bad";
-    Store(options, counters).commit({messages}, at(run));
+    store.commit({messages}, at(first));
   }
-  CHECK(ask("SELECT count(*) FROM set_aside") == 10);
-  CHECK(ask("SELECT min(body + 0) FROM set_aside") == 15);
-  CHECK(counters["store.dropped.set_aside_full"].total() == 14);
+  CHECK(kept().size() == 100);
+  const std::int64_t left = ask("SELECT count(*) FROM set_aside");
+  CHECK(left > 100);
+  CHECK(left < 250);
+  CHECK(ask("SELECT min(body + 0) FROM set_aside") == 601 - left);
+  CHECK(counters["store.dropped.set_aside"].total() == 500 - left);
 }
 
 TEST_CASE_FIXTURE(StoreFolder, "at the cap the oldest messages go, and each is counted") {

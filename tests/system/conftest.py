@@ -9,6 +9,7 @@ import pytest
 
 from system.agent import Agent
 from system.broker import Broker
+from system.fake_reader import FakeReader
 from system.subscriber import Subscriber
 
 
@@ -27,6 +28,11 @@ def broker(tmp_path: Path, cleanup: ExitStack) -> Broker:
 @pytest.fixture
 def subscriber(broker: Broker, cleanup: ExitStack) -> Subscriber:
     return cleanup.enter_context(Subscriber(broker))
+
+
+@pytest.fixture
+def reader(cleanup: ExitStack) -> FakeReader:
+    return cleanup.enter_context(FakeReader())
 
 
 @pytest.fixture

@@ -15,6 +15,8 @@ namespace {
 
 constexpr Duration kShortestReconnect = 250ms;
 constexpr Duration kLongestReconnect = 10s;
+/// Paho's own timeout is shorter. This one is in case that never fires.
+constexpr Duration kAdmissionTimeout = 30s;
 
 constexpr Window::Limits kMqttWindow{
     // Enough to spread the cost of a publish thin, and half of what hosted brokers often allow.
@@ -76,6 +78,7 @@ class MqttUplink : public Uplink {
   /// Gives nothing if the agent stops first.
   static std::optional<net::MqttConnection::Limits> awaitAdmission(net::MqttConnection& connection,
                                                                    Feed& feed) {
+    const auto give_up = Bell::Clock::now() + kAdmissionTimeout;
     for (;;) {
       const net::MqttConnection::News news = connection.poll();
       if (news.ended) throw Error(*news.ended);
@@ -83,7 +86,8 @@ class MqttUplink : public Uplink {
       const auto now = Bell::Clock::now();
       const auto stop_by = feed.stopBy();
       if (stop_by && now >= *stop_by) return std::nullopt;
-      feed.bell().waitUntil(stop_by.value_or(now + 1h));
+      if (now >= give_up) throw Error("no answer");
+      feed.bell().waitUntil(stop_by.value_or(give_up));
     }
   }
 
