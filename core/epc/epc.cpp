@@ -59,11 +59,11 @@ Cell cellOf(const Identifier& identifier, const Bits& bits) {
   if (const auto identifier = decode(bits)) return cellOf(*identifier, bits);
   if (bits.size() <= kShortTagBits) {
     return packedCell({bits.read(0, 64), static_cast<std::uint32_t>(bits.read(64, 32))},
-                      labelOf(static_cast<std::uint8_t>(bits.size())));
+                      labelOf(rawFamily(bits.size())));
   }
   std::string identity{static_cast<char>(bits.size() >> 8), static_cast<char>(bits.size())};
   identity.append(bits.bytes().begin(), bits.bytes().end());
-  return longCell(labelOf(kLongRaw), std::nullopt, std::move(identity), bits);
+  return longCell(labelOf(rawFamily(bits.size())), std::nullopt, std::move(identity), bits);
 }
 
 bool isRaw(const Cell& cell) { return cell.tag() != 0 && familyOf(cell) < kFirstScheme; }
@@ -76,7 +76,7 @@ Bits bitsOf(const Cell& cell) {
   std::array<std::uint8_t, kShortTagBits / 8> bytes{};
   boost::endian::store_big_u64(bytes.data(), tag.first);
   boost::endian::store_big_u32(bytes.data() + 8, tag.last);
-  return {bytes, isRaw(cell) ? familyOf(cell) : kShortTagBits};
+  return {bytes, isRaw(cell) ? familyOf(cell) - rawFamily(0) : kShortTagBits};
 }
 
 std::optional<Bits96> twinOf(const Cell& cell) {
@@ -116,7 +116,7 @@ std::optional<Identifier> Epc::identifier() const {
 
 std::size_t Epc::bitCount() const {
   if (cell_.shared()) return cell_.block<LongEpc>().bit_count;
-  if (isRaw(cell_)) return familyOf(cell_);
+  if (isRaw(cell_)) return familyOf(cell_) - rawFamily(0);
   return hasBits(cell_) ? kShortTagBits : 0;
 }
 
@@ -167,7 +167,6 @@ std::string Epc::text() const {
 }
 
 int Epc::compare(const Epc& left, const Epc& right) {
-  if (left.empty() != right.empty()) return left.empty() ? -1 : 1;
   if (const int order = familyOf(left.cell_) - familyOf(right.cell_); order != 0) return order;
   const auto left_twin = twinOf(left.cell_);
   const auto right_twin = twinOf(right.cell_);

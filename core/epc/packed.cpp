@@ -108,6 +108,19 @@ std::optional<Bits96> packGiaiTag(Bits96 tag, std::size_t partition) {
       unit + reference % unit);
 }
 
+Cell rawShortTag(Bits96 tag) { return packedCell(tag, labelOf(rawFamily(kShortTagBits))); }
+
+Cell packPartitionedTag(Bits96 tag, const Encoding& encoding) {
+  const auto filter = static_cast<std::size_t>(tag.first >> 53) & 7;
+  const auto partition = static_cast<std::size_t>(tag.first >> 50) & 7;
+  if (partition >= kPrefixBits.size()) return rawShortTag(tag);
+  const auto payload = encoding.scheme == SchemeId::kGiai ? packGiaiTag(tag, partition)
+                                                          : packPlainTag(tag, encoding, partition);
+  if (!payload) return rawShortTag(tag);
+  return packedCell(*payload, labelOf(familyOf(encoding.scheme),
+                                      {&encoding, filter, kLongestPrefix - partition}));
+}
+
 }  // namespace
 
 std::optional<Bits96> pack(const Identifier& identifier) {
@@ -160,23 +173,18 @@ Identifier unpack(const Cell& cell) {
   }
 }
 
-Cell packShortTag(Bits96 tag) {
+[[gnu::flatten]] Cell packShortTag(Bits96 tag) {
+  // The two commonest get copies of the code with their layout folded in, which is quicker.
+  constexpr const Encoding& kSgtin96 = *encodingOf(0x30);
+  constexpr const Encoding& kSscc96 = *encodingOf(0x31);
   const Encoding* encoding = encodingOf(tag.first >> 56);
-  if (encoding == nullptr || encoding->bits > kShortTagBits) {
-    return packedCell(tag, labelOf(kShortTagBits));
+  if (encoding == &kSgtin96) return packPartitionedTag(tag, kSgtin96);
+  if (encoding == &kSscc96) return packPartitionedTag(tag, kSscc96);
+  if (encoding == nullptr || encoding->bits > kShortTagBits) return rawShortTag(tag);
+  if (isPlainNumbers(schemeOf(encoding->scheme)) || encoding->scheme == SchemeId::kGiai) {
+    return packPartitionedTag(tag, *encoding);
   }
-  const bool plain = isPlainNumbers(schemeOf(encoding->scheme));
-  if (!plain && encoding->scheme != SchemeId::kGiai) return {};
-  const auto filter = static_cast<std::size_t>(tag.first >> 53) & 7;
-  const auto partition = static_cast<std::size_t>(tag.first >> 50) & 7;
-  if (partition < kPrefixBits.size()) {
-    if (const auto payload =
-            plain ? packPlainTag(tag, *encoding, partition) : packGiaiTag(tag, partition)) {
-      return packedCell(*payload, labelOf(familyOf(encoding->scheme),
-                                          {encoding, filter, kLongestPrefix - partition}));
-    }
-  }
-  return packedCell(tag, labelOf(kShortTagBits));
+  return {};
 }
 
 Bits96 shortTagOf(const Cell& cell) {

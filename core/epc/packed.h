@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -11,13 +12,11 @@
 /// How an Epc lies in its Cell. The identity takes 104 bits, and is the same for every spelling:
 ///
 ///     low, high 0-31   96 bits: a raw tag's own, or a head of 52 and a tail of 44 (key and serial)
-///     high 32-39       the family: a raw tag's bit count, or kFirstScheme + SchemeId
-///     high 40-55       the Spelling
+///     high 32-39       the family: 0 for no tag, 1 + a raw tag's bit count, or kFirstScheme +
+///     SchemeId high 40-55       the Spelling
 namespace edge::epc {
 
 inline constexpr std::size_t kShortTagBits = 96;
-/// The family of every raw tag that is longer.
-inline constexpr std::uint8_t kLongRaw = kShortTagBits + 1;
 inline constexpr std::uint8_t kFirstScheme = 128;
 
 struct Bits96 {
@@ -26,6 +25,11 @@ struct Bits96 {
 
   auto operator<=>(const Bits96&) const = default;
 };
+
+/// All that are too long for the cell are of one family.
+constexpr std::uint8_t rawFamily(std::size_t bit_count) {
+  return static_cast<std::uint8_t>(1 + std::min(bit_count, kShortTagBits + 1));
+}
 
 constexpr std::uint8_t familyOf(SchemeId scheme) {
   return kFirstScheme + static_cast<std::uint8_t>(scheme);
