@@ -57,13 +57,21 @@ std::string takeCheckedKey(const Scheme& scheme, std::string& value) {
   return key;
 }
 
+/// A label may have several keys. An SSCC then names the thing, and a GTIN only what it holds.
+const Element& keyAmong(const std::vector<Element>& elements) {
+  auto found = std::ranges::find(elements, schemeOf(SchemeId::kSscc).ai, &Element::ai);
+  for (const Scheme& scheme : kSchemes) {
+    if (found == elements.end()) found = std::ranges::find(elements, scheme.ai, &Element::ai);
+  }
+  if (found == elements.end()) throw Error("it has no GS1 key, such as 01 (GTIN) or 00 (SSCC)");
+  return *found;
+}
+
 Identifier identify(const std::vector<Element>& elements) {
-  const auto key = std::ranges::find_if(
-      elements, [](const Element& element) { return schemeWithAi(element.ai) != nullptr; });
-  if (key == elements.end()) throw Error("it has no GS1 key, such as 01 (GTIN) or 00 (SSCC)");
-  const Scheme& scheme = *schemeWithAi(key->ai);
+  const Element& key = keyAmong(elements);
+  const Scheme& scheme = *schemeWithAi(key.ai);
   Identifier identifier{.scheme = &scheme};
-  std::string rest = key->value;
+  std::string rest = key.value;
   identifier.parts[0] = scheme.hasCheckDigit() ? takeCheckedKey(scheme, rest) : rest;
   for (std::size_t i = 1; i < joinedParts(scheme); ++i) {
     const bool last = i + 1 == joinedParts(scheme);

@@ -12,7 +12,6 @@
 #include "core/error.h"
 
 namespace edge::epc {
-namespace {
 
 /// What one field of a pattern accepts.
 struct Term {
@@ -34,6 +33,8 @@ struct Term {
     return number && accepts(*number);
   }
 };
+
+namespace {
 
 std::uint64_t parseBound(std::string_view digits) {
   if (digits.empty() || digits.size() >= kPowersOfTen.size() || !isDigits(digits)) {

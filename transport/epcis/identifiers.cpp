@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/epc/elements.h"
+#include "core/epc/hex.h"
 #include "core/epc/parts.h"
 #include "core/epc/pattern.h"
 #include "core/epc/urn.h"
@@ -83,8 +84,10 @@ std::string Identifiers::ofPlace(std::string_view text) const {
 std::string Identifiers::ofUnnamedPlace(std::string_view text) const {
   // A misspelt name such as "A1" must not pass for the hex of a raw tag.
   constexpr std::size_t kTagDigits = 24;
-  if (!isPublishableName(text) || (text.size() >= kTagDigits && fromHex(text)))
+  const bool is_spelt_out = text.find_first_of(":(]") != std::string_view::npos;
+  if (is_spelt_out || (text.size() >= kTagDigits && epc::parseHexDigits(text))) {
     return ofThing(text);
+  }
   std::vector<std::string_view> names;
   names.reserve(place_by_name_.size());
   for (const auto& [name, place] : place_by_name_) names.emplace_back(name);

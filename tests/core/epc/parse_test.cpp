@@ -19,12 +19,16 @@ TEST_CASE("an EPC may be written in many ways") {
            "(01)80614141123458(21)6789",
            "(17) 260101 (21) 6789 (01) 8 0614141 12345 8",
            "]C10180614141123458216789",
-           "]d201806141411234581726010110LOT\x1D"
-           "216789",
+           "]d201806141411234581726010110LOT\035216789",
        }) {
     CAPTURE(text);
     CHECK(Epc::parse(text) == tag);
   }
+}
+
+TEST_CASE("on a label with several keys, the SSCC names the thing") {
+  CHECK(Epc::parse("(01)80614141123458(414)0614141123452(00)106141412345678908") ==
+        Epc::parse("3174257BF4499602D2000000"));
 }
 
 TEST_CASE("a spelling gives only what it tells") {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/random.h"
@@ -68,7 +70,7 @@ TEST_CASE("a malformed value is refused") {
                  "bizTransactionList.bizTransaction: 'urn:po:A 7' is not a URI");
   checkPartFault(R"("readPoint":"door1")",
                  "readPoint: 'door1' is no URI, zone or portal; did you mean 'door-1'?");
-  checkPartFault(R"("readPoint":"A1")", "readPoint: 'A1' is no URI, zone or portal");
+  checkPartFault(R"("readPoint":"A 1")", "readPoint: 'A 1' is no URI, zone or portal");
   checkPartFault(R"("readPoint":"attic")", "readPoint: the site file gives 'attic' no location");
   checkPartFault(R"("readPoint":"urn:epc:id:sgln:0614141.777.1")",
                  "readPoint: 'urn:epc:id:sgln:0614141.777.1' is not an EPC");
@@ -150,8 +152,8 @@ TEST_CASE("a computed list that is empty never removes everything") {
   const Rig rig;
   const std::string unpack = R"({"action":"DELETE","parentID":"E280")";
   for (const std::string type : {"AggregationEvent", "AssociationEvent"}) {
-    for (const std::string children : {"[]", "null", "[null]", R"(["E280"])"}) {
-      CHECK(rig.build(type, unpack + R"(,"childEPCs":)" + children + "}")
+    for (const char* children : {"[]", "null", "[null]", R"(["E280"])"}) {
+      CHECK(rig.build(type, fmt::format(R"({},"childEPCs":{}}})", unpack, children))
                 .fault.starts_with("childEPCs came out empty"));
     }
     CHECK(rig.build(type, unpack + "}").fault == "");
