@@ -46,6 +46,10 @@ class Cleaner {
   /// is down. It changes only in onHealth() and onClock().
   bool isImpaired(StreamId stream) const;
 
+  /// Whether to produce the `evidence` stream, which costs more than the verdicts it explains. It
+  /// is off at first, and changes no other stream.
+  void wantEvidence(bool wanted);
+
   void onReads(std::span<const Read> reads);
   void onInput(const Input& input);
   void onReading(const Reading& reading);

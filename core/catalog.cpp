@@ -39,6 +39,10 @@ std::vector<Schema> builtInStreams() {
                nullable("confidence", kReal), nullable("partial", kBoolean)}),
       cleaned("sample", {needed("sensor", kText), nullable("zone", kText), nullable("value", kReal),
                          nullable("unit", kText), nullable("quality", kText)}),
+      cleaned("evidence",
+              {needed("epc", kEpc), needed("portal", kText), needed("verdict", kText),
+               nullable("load_id", kText), nullable("reads", kInteger), listOf("offsets", kReal),
+               listOf("rssi", kReal), listOf("sides", kText)}),
   };
 }
 

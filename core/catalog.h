@@ -24,6 +24,7 @@ inline constexpr StreamId kSighting{6};
 inline constexpr StreamId kPass{7};
 inline constexpr StreamId kLoad{8};
 inline constexpr StreamId kSample{9};
+inline constexpr StreamId kEvidence{10};
 }  // namespace stream
 
 /// Every stream of a site: the built-in ones, then those that its rules declare or produce.

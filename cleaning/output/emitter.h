@@ -1,0 +1,65 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cleaning/layout/layout.h"
+#include "cleaning/output/findings.h"
+#include "cleaning/silence_timers.h"
+#include "core/event.h"
+
+namespace edge::cleaning {
+
+/// Why a portal decided as it did about one tag.
+struct Evidence {
+  struct Point {
+    Time time;
+    std::optional<float> dbm;
+    std::optional<Side> side;
+  };
+
+  Epc epc;
+  PlaceId portal{};
+  std::string_view verdict;
+  /// Empty for a stray.
+  std::string_view load_id;
+  std::uint32_t reads = 0;
+  Time start;
+  Time end;
+  std::vector<Point> trace;
+};
+
+/// Turns findings into events of the built-in streams, stamped with the present.
+class Emitter final : public MovementSink {
+ public:
+  Emitter(const Layout& layout, const SilenceTimers& clock, EventSink& sink, std::string run_id);
+
+  void onMovement(Movement movement) override;
+  void emit(const Load& load);
+  void emit(const Evidence& evidence);
+  void emitSighting(const Epc& epc, PlaceId portal, Time start, Time end);
+
+  std::string newLoadId();
+
+  void wantEvidence(bool wanted) { wants_evidence_ = wanted; }
+  bool wantsEvidence() const { return wants_evidence_; }
+
+ private:
+  void emit(Arrival& arrival);
+  void emit(Departure& departure);
+  void emit(Pass& pass);
+  void send(StreamId stream, PlaceId place, Time start, Time end, bool uncertain,
+            std::span<const Value> fields);
+  Value nameOf(PlaceId place) const;
+
+  const SilenceTimers& clock_;
+  EventSink& sink_;
+  std::vector<Value> place_names_;
+  std::string run_id_;
+  std::uint64_t load_count_ = 0;
+  bool wants_evidence_ = false;
+};
+
+}  // namespace edge::cleaning

@@ -1,0 +1,39 @@
+#include "cleaning/output/sequencer.h"
+
+#include <algorithm>
+
+namespace edge::cleaning {
+namespace {
+
+Time happenedAt(const Movement& movement) {
+  return std::visit([](const auto& step) { return step.end; }, movement);
+}
+
+const Epc& tagOf(const Movement& movement) {
+  return std::visit([](const auto& step) -> const Epc& { return step.epc; }, movement);
+}
+
+}  // namespace
+
+void Sequencer::onMovement(Movement movement) {
+  const Time happened = happenedAt(movement);
+  if (happened < undecided_since_(tagOf(movement)) && !held_.contains(tagOf(movement))) {
+    next_.onMovement(std::move(movement));
+    return;
+  }
+  std::vector<Movement>& held = held_[tagOf(movement)];
+  held.insert(std::ranges::upper_bound(held, happened, {}, happenedAt), std::move(movement));
+}
+
+void Sequencer::release(const Epc& epc) {
+  const auto found = held_.find(epc);
+  if (found == held_.end()) return;
+  std::vector<Movement>& held = found->second;
+  const auto first_kept = std::ranges::lower_bound(held, undecided_since_(epc), {}, happenedAt);
+  std::vector<Movement> due(std::move_iterator(held.begin()), std::move_iterator(first_kept));
+  held.erase(held.begin(), first_kept);
+  if (held.empty()) held_.erase(found);
+  for (Movement& movement : due) next_.onMovement(std::move(movement));
+}
+
+}  // namespace edge::cleaning

@@ -1,0 +1,82 @@
+#include "cleaning/portals/open_loads.h"
+
+#include <algorithm>
+
+namespace edge::cleaning {
+namespace {
+
+/// How long a load waits for tags that are still under way in its window.
+constexpr Duration kStragglerWait = 3s;
+/// A beam that is blocked for this long is stuck, and what went through is reported in parts.
+constexpr Duration kLongestOpenLoad = 2min;
+
+}  // namespace
+
+void OpenLoads::add(Pass& pass, const std::optional<Trigger::Window>& window, Time now) {
+  const auto number_of = [](const auto& any) { return any ? any->number : 0; };
+  auto open = std::ranges::find_if(loads_, [&](const Open& other) {
+    return number_of(other.window) == number_of(window) && other.load.direction == pass.direction;
+  });
+  if (open == loads_.end()) {
+    Load load{context_.emitter.newLoadId(), portal_, pass.direction};
+    load.confidence = 1;
+    load.start = load.end = pass.end;
+    load.uncertain = true;
+    open = loads_.insert(open, {std::move(load), window, now, now});
+  }
+  Load& load = open->load;
+  load.epcs.push_back(pass.epc);
+  load.start = std::min(load.start, pass.end);
+  load.end = std::max(load.end, pass.end);
+  load.confidence = std::min(load.confidence, pass.confidence);
+  load.uncertain = load.uncertain && pass.uncertain;
+  open->last_added = now;
+  pass.load_id = load.id;
+}
+
+void OpenLoads::closeFinished(Time now, const Trigger& trigger,
+                              std::span<const std::uint64_t> awaited) {
+  std::erase_if(loads_, [&](Open& open) {
+    if (const auto latest = trigger.window(open.window->number)) open.window = latest;
+    const bool ended = open.window->end <= now;
+    const bool stuck =
+        !ended && (context_.listening.hasEnded() || now - open.opened >= kLongestOpenLoad);
+    const bool waits = std::ranges::count(awaited, open.window->number) != 0 &&
+                       now - std::max(open.last_added, open.window->end) < kStragglerWait;
+    if (!stuck && (!ended || waits)) return false;
+    report(open, stuck);
+    return true;
+  });
+}
+
+void OpenLoads::closeWindowless(bool partial) {
+  std::erase_if(loads_, [&](Open& open) {
+    if (!open.window) report(open, partial);
+    return !open.window;
+  });
+}
+
+void OpenLoads::closeAllAsPartial(const Trigger& trigger) {
+  for (Open& open : std::exchange(loads_, {})) {
+    const auto latest = open.window ? trigger.window(open.window->number) : std::nullopt;
+    if (latest) open.window = latest;
+    report(open, true);
+  }
+}
+
+void OpenLoads::report(Open& open, bool partial) {
+  Load& load = open.load;
+  const Listening& listening = context_.listening;
+  if (open.window) {
+    load.start = open.window->start;
+    if (open.window->end != kNever) load.end = open.window->end;
+  }
+  load.partial = partial || listening.downAntennas(portal_) != 0 ||
+                 (listening.resumedAt(portal_) > load.start - kStragglerWait &&
+                  listening.resumedAt(portal_) > context_.timers.started());
+  std::sort(load.epcs.begin(), load.epcs.end());
+  load.epcs.erase(std::unique(load.epcs.begin(), load.epcs.end()), load.epcs.end());
+  context_.listener.onLoad(std::move(load));
+}
+
+}  // namespace edge::cleaning

@@ -1,0 +1,116 @@
+#include "cleaning/portals/trigger.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace edge::cleaning {
+namespace {
+
+constexpr std::size_t kWindowsRemembered = 64;
+constexpr std::size_t kCrossingsRemembered = 16;
+constexpr std::size_t kWindowsForSpacing = 8;
+/// A beam that clears for less than this saw a gap in one load, or its contact bounced.
+constexpr Duration kChatter = 200ms;
+/// How far outside its window, after the offset, a load may cross.
+constexpr Duration kTolerance = 2500ms;
+
+constexpr Duration kLargestOffset = 15s;
+/// Seconds by which the crossings of a belt's cartons scatter around the offset, at most.
+constexpr double kScatter = 1.5;
+/// Evenly spaced cartons fit an offset of one carton more just as well, so each second of offset
+/// must pay for itself: a little always, and more while there are few crossings to go by.
+constexpr double kCostPerSecond = 0.015;
+constexpr double kEarlyCostPerSecond = 0.12;
+
+Time middleOf(const Trigger::Window& window) {
+  return window.end == kNever ? window.start : window.start + (window.end - window.start) / 2;
+}
+
+}  // namespace
+
+void Trigger::onInput(Time time, bool blocked) {
+  const bool open = !windows_.empty() && windows_.back().end == kNever;
+  if (blocked == open) return;
+  if (!blocked) {
+    windows_.back().end = std::max(time, windows_.back().start);
+  } else if (!windows_.empty() && time - windows_.back().end < kChatter) {
+    windows_.back().end = kNever;
+  } else {
+    windows_.push_back({++window_count_, time});
+    if (windows_.size() > kWindowsRemembered) windows_.pop_front();
+  }
+}
+
+void Trigger::interrupt(Time time) { onInput(time, false); }
+
+std::optional<Trigger::Window> Trigger::windowFor(Time crossing) const {
+  const Time time = crossing - offset_;
+  std::optional<Window> nearest;
+  Duration least = kTolerance;
+  for (const Window& window : windows_) {
+    const Duration distance = std::max({window.start - time, time - window.end, Duration{}});
+    if (distance >= least) continue;
+    least = distance;
+    nearest = window;
+  }
+  return nearest;
+}
+
+std::optional<Trigger::Window> Trigger::window(std::uint64_t number) const {
+  const auto found = std::ranges::find(windows_, number, &Window::number);
+  return found == windows_.end() ? std::nullopt : std::optional(*found);
+}
+
+Time Trigger::knownBy(Time crossing) const { return crossing - offset_ + kTolerance; }
+
+Duration Trigger::spacing() const {
+  Duration least = 1h;
+  const std::size_t first = windows_.size() - std::min(windows_.size(), kWindowsForSpacing);
+  for (std::size_t at = first + 1; at < windows_.size(); ++at) {
+    least = std::min(least, windows_[at].start - windows_[at - 1].start);
+  }
+  return least;
+}
+
+void Trigger::learn(Time crossing) {
+  crossings_.push_back(crossing);
+  if (crossings_.size() > kCrossingsRemembered) crossings_.pop_front();
+
+  // A photocell behind the antennas has not seen the latest crossing yet, so older ones propose
+  // too.
+  Duration best{};
+  double best_fit = fitOf(best);
+  const auto consider = [&](Duration offset) {
+    if (std::chrono::abs(offset) > kLargestOffset) return;
+    const double fit = fitOf(offset);
+    if (fit <= best_fit) return;
+    best_fit = fit;
+    best = offset;
+  };
+  consider(offset_);
+  for (const Time proposer : {crossing, crossings_[crossings_.size() / 2], crossings_.front()}) {
+    for (const Window& window : windows_) consider(proposer - middleOf(window));
+  }
+  offset_ = best;
+}
+
+double Trigger::fitOf(Duration offset) const {
+  double fit = 0;
+  for (const Time crossing : crossings_) {
+    double best = 0;
+    for (const Window& window : windows_) {
+      // Anywhere in a long window is as good as its middle.
+      const double slack = window.end == kNever
+                               ? 0
+                               : std::max(toSeconds(window.end - window.start) / 2 - kScatter, 0.0);
+      const double miss =
+          std::max(std::abs(toSeconds(crossing - offset - middleOf(window))) - slack, 0.0);
+      best = std::max(best, 1 - miss * miss / (kScatter * kScatter));
+    }
+    fit += best;
+  }
+  const auto count = static_cast<double>(crossings_.size());
+  return fit / count - std::abs(toSeconds(offset)) * (kCostPerSecond + kEarlyCostPerSecond / count);
+}
+
+}  // namespace edge::cleaning

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include "core/time.h"
+
+namespace edge::cleaning {
+
+/// A portal's photocell: the windows in which it was blocked, and how long after a window the
+/// tags that blocked it cross the antennas.
+class Trigger {
+ public:
+  struct Window {
+    std::uint64_t number = 0;
+    Time start;
+    /// kNever while it is still blocked.
+    Time end = kNever;
+  };
+
+  void onInput(Time time, bool blocked);
+  /// Ends an open window whose end will not be heard.
+  void interrupt(Time time);
+
+  /// The window of tags that crossed at `crossing`, if there is one near enough.
+  std::optional<Window> windowFor(Time crossing) const;
+  std::optional<Window> window(std::uint64_t number) const;
+  /// By this time, any window for `crossing` has begun.
+  Time knownBy(Time crossing) const;
+  /// The shortest time between two of the latest windows, or a long time.
+  Duration spacing() const;
+
+  /// Learns the offset from a group of tags that crossed together.
+  void learn(Time crossing);
+
+ private:
+  double fitOf(Duration offset) const;
+
+  std::deque<Window> windows_;
+  std::deque<Time> crossings_;
+  Duration offset_{};
+  std::uint64_t window_count_ = 0;
+};
+
+}  // namespace edge::cleaning

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cleaning/layout/layout.h"
+#include "cleaning/zones/strengths.h"
+#include "cleaning/zones/timeout.h"
+#include "core/epc/epc.h"
+
+namespace edge::cleaning {
+
+/// All that the zones know of one tag. Its size decides the memory that a large stock takes.
+struct ZoneTag {
+  enum class State : std::uint8_t {
+    /// Just read where zones overlap, and not yet announced in any of them.
+    kArriving,
+    kPresent,
+    /// Put in its zone by a portal. It never times out.
+    kPlaced,
+    /// Departed, and remembered for a while so that its return can be learnt from.
+    kGone,
+  };
+
+  Epc epc;
+  Time arrived;
+  /// Its last read in its own zone, or when a portal placed it there.
+  Time last_at_home;
+  /// Its last read in any zone, and which that was.
+  Time last_read;
+  /// The first of the reads_elsewhere.
+  Time first_elsewhere;
+  /// The timer that counts for this slot, or kNever. A slot's next tag may use it.
+  Time timer_due = kNever;
+  Strengths strengths;
+  Rhythm rhythm;
+  /// Those of its zone that have read it during this stay.
+  AntennaSet antennas = 0;
+  /// Those of last_zone that read it at the very time of last_read.
+  AntennaSet last_antennas = 0;
+  PlaceId last_zone = PlaceId::kNowhere;
+  State state = State::kGone;
+  /// By other zones, since last_at_home. It stops at 255.
+  std::uint8_t reads_elsewhere = 0;
+  /// One of those was by a zone that had not heard it before.
+  bool heard_anew = false;
+  bool read_again = false;
+
+  PlaceId home() const { return strengths.home(); }
+  bool seenOnce() const { return !read_again && state != State::kPlaced; }
+};
+static_assert(sizeof(ZoneTag) <= 112);
+
+}  // namespace edge::cleaning
