@@ -11,9 +11,11 @@
 namespace edge::store {
 namespace {
 
-/// From the start of one commit to the start of the next. A sync costs as much as a hundred rows
-/// and wears flash, so under load this trades a little delay for far fewer of them.
+/// From the start of one commit to the start of the next. A commit costs as much as a hundred rows
+/// and wears flash, so a little delay is traded for fewer of them, and more of it under load.
 constexpr Duration kCommitSpacing = 10ms;
+constexpr Duration kBusyCommitSpacing = 20ms;
+constexpr std::size_t kBusyCommitMessages = 100;
 /// Saving a position late costs only repeats after a crash.
 constexpr Duration kProgressDelay = 1s;
 constexpr Duration kShortestRetry = 50ms;
@@ -104,7 +106,8 @@ void Writer::run() {
   Backoff retry = fresh;
   std::unique_lock lock(mutex_);
   for (awaitWork(lock); !stopping_; awaitWork(lock)) {
-    auto resume = Clock::now() + kCommitSpacing;
+    const bool busy = pending_.messages.size() >= kBusyCommitMessages;
+    auto resume = Clock::now() + (busy ? kBusyCommitSpacing : kCommitSpacing);
     if (commitPending(lock)) {
       retry = fresh;
     } else {
