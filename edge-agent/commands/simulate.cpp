@@ -4,11 +4,14 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 
 #include "core/error.h"
 #include "core/log.h"
 #include "edge-agent/commands/commands.h"
+#include "edge-agent/stop_signal.h"
 #include "readers/simulator/recorder.h"
+#include "readers/simulator/server.h"
 #include "readers/simulator/site_file.h"
 
 namespace edge::commands {
@@ -16,10 +19,13 @@ namespace {
 
 namespace simulator = readers::simulator;
 
+constexpr std::uint16_t kFirstSimulatedPort = 5084;
+
 struct SimulateArguments {
   simulator::Simulation::Options options;
   std::int64_t seed = 1;
   std::string out;
+  std::string listen;
   bool contents = false;
 };
 
@@ -61,6 +67,26 @@ void writeSimulation(const SimulateArguments& arguments) {
             arguments.out, recorded.reads, recorded.loads);
 }
 
+void serveSimulation(const SimulateArguments& arguments) {
+  const StopSignal stop;
+  simulator::Simulation simulation(arguments.options);
+  const std::string listen = arguments.listen.empty() ? "127.0.0.1" : arguments.listen;
+  simulator::Server server(simulation, net::TcpAddress::parse(listen, kFirstSimulatedPort));
+  std::cout << simulator::siteFile(simulation.layout(), server.addresses()) << std::flush;
+  server.run(stop.token());
+}
+
+void simulate(SimulateArguments& arguments) {
+  arguments.options.seed = static_cast<std::uint64_t>(arguments.seed);
+  if (arguments.out.empty()) {
+    if (arguments.contents) throw Error("--contents needs --out: LLRP cannot carry a table");
+    serveSimulation(arguments);
+  } else {
+    if (!arguments.listen.empty()) throw Error("give --out or --listen, but not both");
+    writeSimulation(arguments);
+  }
+}
+
 }  // namespace
 
 void declareSimulate(Command command) {
@@ -70,13 +96,14 @@ void declareSimulate(Command command) {
   command.add("--seed", arguments->seed, "The same seed gives the same warehouse (default 1)");
   command.add("--duration", arguments->options.duration,
               "How long new work keeps coming (default 5m with --out, otherwise for ever)");
+  command.add("--listen", arguments->listen,
+              "The first reader's address (default 127.0.0.1:5084; port 0 takes free ones)");
   command.add("--out", arguments->out,
               "Write site.toml, recording.jsonl and truth.jsonl to this folder");
   command.add("--contents", arguments->contents,
               "Record which cases are on which pallet, as rows of the table contents");
   command.onRun([arguments] {
-    arguments->options.seed = static_cast<std::uint64_t>(arguments->seed);
-    writeSimulation(*arguments);
+    simulate(*arguments);
     return 0;
   });
 }

@@ -169,10 +169,13 @@ class DoorTraffic {
     Goods taken = stage_->goods.looseCase();
     taken.tags.front().epc = tag.epc;
     tag.until = pallet.track.end() + 8s;
-    // The truth about the parked pallet keeps the case, as it was there at first.
+    Fact& parked = pallet.facts.back();
+    std::erase(parked.epcs, tag.epc);
+    std::erase(parked.unread, tag.epc);
     Carrier& person = stage_->world.add(std::move(taken), tag.until, pallet.track.last(), false);
     person.track.drive({{person.track.last().position.x, kLaneY, 0}, {kOffStageX, kLaneY, 0}}, 1.3);
     person.vanish();
+    person.note({Fact::Kind::kStray, door_, "case_taken_off", "", parked.start, person.gone});
   }
 
   void carryOut() {

@@ -33,6 +33,7 @@ std::string areaTable(const Layout& layout, PlaceId id) {
          antennaLine(layout, id, Antenna::Side::kNeither, "antennas") +
          antennaLine(layout, id, Antenna::Side::kInside, "inside") +
          antennaLine(layout, id, Antenna::Side::kOutside, "outside") + triggerLine(layout, id) +
+         (area.kind == Area::Kind::kBench ? "close_after = \"4s\"\n" : "") +
          fmt::format("location = \"urn:epc:id:sgln:0614141.00777.{}\"\n", indexOf(id) + 1);
 }
 
