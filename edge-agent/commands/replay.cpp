@@ -1,7 +1,95 @@
+#include "edge-agent/replay/replay.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/log.h"
+#include "core/recording/format.h"
+#include "core/text.h"
 #include "edge-agent/commands/commands.h"
+#include "edge-agent/line_printer.h"
 
 namespace edge::commands {
+namespace {
 
-void declareReplay(Command /*command*/) {}
+struct ReplayOptions {
+  std::string site_file;
+  std::vector<std::string> recordings;
+  std::vector<std::string> show;
+  bool counters = false;
+};
+
+class StreamPrinter final : public EventSink {
+ public:
+  explicit StreamPrinter(const Pipeline& pipeline) : pipeline_(pipeline) {}
+
+  void onEvent(const Event& event) override {
+    printLine(
+        recording::formatEvent(event, pipeline_.catalog()[event.stream], pipeline_.calendar()));
+  }
+
+ private:
+  const Pipeline& pipeline_;
+};
+
+/// Shows the streams among `names`, and gives which of the agent's own results to show.
+LinePrinter::Shown showStreams(const std::vector<std::string>& names, Pipeline& pipeline,
+                               StreamPrinter& printer) {
+  LinePrinter::Shown shown{false, false, false, false};
+  std::set<StreamId> streams;
+  for (const std::string& name : names) {
+    if (const auto stream = pipeline.catalog().find(name)) {
+      streams.insert(*stream);
+    } else if (equalsIgnoringCase(name, "epcis")) {
+      shown.epcis = true;
+    } else if (equalsIgnoringCase(name, "alert")) {
+      shown.alerts = true;
+    } else if (equalsIgnoringCase(name, "output")) {
+      shown.outputs = true;
+    } else {
+      auto known = pipeline.catalog().names();
+      known.insert(known.end(), {"epcis", "alert", "output"});
+      throw Error(fmt::format("--show: there is no stream or rule {}{}", quote(name),
+                              didYouMean(name, known)));
+    }
+  }
+  for (const StreamId stream : streams) pipeline.listen(stream, printer);
+  return shown;
+}
+
+int replaySite(const ReplayOptions& options) {
+  const Site site = Site::load(options.site_file);
+  Counters counters;
+  LinePrinter printer;
+  Pipeline pipeline(site, kReplayRunId, printer, counters);
+  StreamPrinter stream_printer(pipeline);
+  if (!options.show.empty()) printer.shown = showStreams(options.show, pipeline, stream_printer);
+  for (const std::string& warning : pipeline.warnings()) log::warning("{}", warning);
+
+  const ReplayTotals totals = replayRecordings(
+      options.recordings, pipeline, [&](std::string_view line) { printer.onProblem(line); });
+  flushLines();
+  counters["replay.dropped.bad_line"].add(totals.bad_lines);
+  if (options.counters) {
+    for (const auto& [name, total] : counters.totals()) fmt::print(stderr, "{} {}\n", name, total);
+  }
+  if (totals.bad_lines == 0) return 0;
+  if (totals.good_lines == 0)
+    throw Error("no line could be used: a recording has one JSON event on each line");
+  log::warning("skipped {} of {} lines", totals.bad_lines, totals.bad_lines + totals.good_lines);
+  return 0;
+}
+
+}  // namespace
+
+void declareReplay(Command command) {
+  auto options = std::make_shared<ReplayOptions>();
+  command.add("SITE", options->site_file, "The site file");
+  command.add("FILE", options->recordings, "Recordings, merged by time; - is standard input");
+  command.add("--show", options->show, "Streams and rules to print, instead of epcis,alert,output");
+  command.add("--counters", options->counters, "Print the counters on standard error at the end");
+  command.onRun([options] { return replaySite(*options); });
+}
 
 }  // namespace edge::commands

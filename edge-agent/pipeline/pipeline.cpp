@@ -31,7 +31,13 @@ Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results
       engine_(site.rule_files, {catalog_, targets_, calendar_, counters, problemsTo(results)}),
       warnings_(site.warnings) {
   warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
+  cleaner_.wantEvidence(engine_.wants(stream::kEvidence));
   forward(site.settings["agent"]["forward"]);
+}
+
+void Pipeline::listen(StreamId stream, EventSink& sink) {
+  engine_.listen(stream, sink);
+  if (stream == stream::kEvidence) cleaner_.wantEvidence(true);
 }
 
 void Pipeline::forward(const Setting& names) {
@@ -46,7 +52,7 @@ void Pipeline::forward(const Setting& names) {
       name.fail("the name of a topic must be letters, digits, _ or -");
     if (std::ranges::find(forwarded, *stream) != forwarded.end()) continue;
     forwarded.push_back(*stream);
-    engine_.listen(*stream, publisher_);
+    listen(*stream, publisher_);
   }
 }
 
@@ -123,7 +129,7 @@ void Pipeline::noteImpairments() {
 }
 
 void Pipeline::onEvent(const Event& event) {
-  cleaned_events_.add();
+  if (event.stream != stream::kEvidence) cleaned_events_.add();
   outputs_.advanceTo(event.time - 1us);
   engine_.push(event);
 }

@@ -31,7 +31,7 @@ class Pipeline final : public cleaning::OrderedSink, private EventSink {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Hands `sink` each event of `stream`. Call it before the first input.
-  void listen(StreamId stream, EventSink& sink) { engine_.listen(stream, sink); }
+  void listen(StreamId stream, EventSink& sink);
 
   void onReads(std::span<const Read> reads) override;
   /// Throws Error, without a location, for a table change that does not fit its table.
