@@ -18,6 +18,8 @@ constexpr Duration kLongestTick = 1500ms;
 /// A backlog's lag shrinks or grows by more than kLagJitter from one window to the next.
 constexpr Duration kLagWindow = 1s;
 constexpr Duration kLagJitter = 100ms;
+/// A steady lag may yet be a slow link, so it is absorbed in steps too small to look like absence.
+constexpr Duration kMostAbsorbedInWindow = 500ms;
 
 Time earliestCredible(Time received, Time progress) {
   return progress == kLongAgo ? received - kOldestHeldRead : progress - kMostDisorder;
@@ -57,8 +59,9 @@ void ClockMap::absorbSteadyLag(Duration lag, Time received) {
   const Duration shared = std::min(*least_lag_, previous_least_lag_);
   const bool steady =
       shared > kLagJitter && std::chrono::abs(*least_lag_ - previous_least_lag_) < kLagJitter;
-  if (steady) *offset_ += shared;
-  previous_least_lag_ = steady ? Duration() : *least_lag_;
+  const Duration absorbed = steady ? std::min(shared, kMostAbsorbedInWindow) : Duration();
+  *offset_ += absorbed;
+  previous_least_lag_ = *least_lag_ - absorbed;
   least_lag_.reset();
   window_start_ = received;
 }

@@ -29,12 +29,17 @@ void Progress::reads(Time latest) {
   advanceTo(latest);
 }
 
+void Progress::keepalive() {
+  // One that is a little late was sent when it was due.
+  pulse(std::min(received_, last_pulse_ + std::max(period_, pulse_gaps_[0])));
+}
+
+void Progress::answer(Time asked) { pulse(asked); }
+
 void Progress::pulse(Time sent) {
   pulse_gaps_ = {received_ - last_pulse_, pulse_gaps_[0]};
-  // One that is a little late was sent when it was due.
-  const Time due = last_pulse_ + std::max(period_, pulse_gaps_[1]);
   last_pulse_ = received_;
-  if (received_ >= calm_from_) advanceTo(std::min(sent, due));
+  if (received_ >= calm_from_) advanceTo(sent);
 }
 
 void Progress::advanceTo(Time time) { value_ = std::max(value_, time - kTimeInsideReader); }

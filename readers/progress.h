@@ -16,16 +16,17 @@ class Progress {
   /// `period` is how often pulses were asked for. A reader that sends them less often is learnt.
   Progress(Duration period, Time connected);
 
-  /// For each arrival, in this order: heard(), then reads() and pulse() if it held any.
+  /// For each arrival, in this order: heard(), then each of the others that it held.
   void heard(Time received);
   void reads(Time latest);
-  /// The pulse left the reader no earlier than `sent`, as far as the caller can tell.
-  void pulse(Time sent);
+  void keepalive();
+  void answer(Time asked);
 
   /// Never goes back. kLongAgo until something has vouched.
   Time value() const { return value_; }
 
  private:
+  void pulse(Time sent);
   void advanceTo(Time time);
 
   Duration period_;

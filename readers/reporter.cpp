@@ -1,5 +1,6 @@
 #include "readers/reporter.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/log.h"
@@ -30,7 +31,9 @@ void Reporter::setState(Time time, std::string_view state, const std::string& re
   if (state == state_ && reason == reason_) return;
   state_ = state;
   reason_ = reason;
-  report_.others.emplace_back(Health{time, name_, state_, reason_});
+  // Sorting by time must not undo the order of the changes.
+  state_since_ = std::max(state_since_, time);
+  report_.others.emplace_back(Health{state_since_, name_, state_, reason_});
   if (isUp()) {
     log::info("reader {} is up", name_);
   } else {
@@ -40,7 +43,7 @@ void Reporter::setState(Time time, std::string_view state, const std::string& re
 
 void Reporter::setAntenna(Time time, std::uint16_t antenna, bool connected) {
   const bool changed =
-      connected ? antennas_down_.erase(antenna) > 0 : antennas_down_.insert(antenna).second;
+      connected ? antennas_down_.erase(antenna) > 0 : antennas_down_.emplace(antenna, time).second;
   if (!changed) return;
   const std::string source = fmt::format("{}:{}", name_, antenna);
   report_.others.emplace_back(connected ? Health{time, source, Health::kUp, ""}
@@ -51,7 +54,9 @@ void Reporter::setAntenna(Time time, std::uint16_t antenna, bool connected) {
 void Reporter::creditAntennas() {
   if (antennas_down_.empty()) return;
   for (const Read& read : report_.reads) {
-    if (antennas_down_.contains(read.antenna)) setAntenna(read.time, read.antenna, true);
+    const auto down = antennas_down_.find(read.antenna);
+    if (down == antennas_down_.end() || read.time <= down->second) continue;
+    setAntenna(read.time, read.antenna, true);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -36,7 +35,7 @@ class Reporter {
 
   /// Antennas are taken to be connected until this says otherwise.
   void setAntenna(Time time, std::uint16_t antenna, bool connected);
-  /// Notes that each antenna behind the report's reads is connected, whatever the reader said.
+  /// Notes that an antenna that has read a tag in this report is connected, whatever was said.
   void creditAntennas();
 
   void inputChanged(Time time, std::uint16_t port, bool state);
@@ -56,7 +55,9 @@ class Reporter {
 
   std::string state_;
   std::string reason_;
-  std::set<std::uint16_t> antennas_down_;
+  Time state_since_ = kLongAgo;
+  /// Since when.
+  std::map<std::uint16_t, Time> antennas_down_;
   std::map<std::uint16_t, bool> inputs_;
 
   Time warnings_since_ = kLongAgo;

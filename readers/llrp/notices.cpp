@@ -7,6 +7,13 @@
 namespace edge::readers::llrp {
 namespace {
 
+/// Keeps the end of a long text, since readers give the path to the fault first and the fault last.
+std::string quoteReader(const std::string& text) {
+  constexpr std::size_t kLongestShown = 75;
+  if (text.size() <= kLongestShown) return quote(text);
+  return quote("..." + text.substr(text.size() - kLongestShown));
+}
+
 std::optional<Notice> decodeNotice(ParameterType type, Cursor body) {
   switch (type) {
     case ParameterType::kConnectionAttemptEvent:
@@ -28,7 +35,7 @@ std::optional<Notice> decodeNotice(ParameterType type, Cursor body) {
     case ParameterType::kBufferLevelEvent:
       return FaultNotice{fmt::format("its report buffer is {}% full", body.u8())};
     case ParameterType::kExceptionEvent:
-      return FaultNotice{fmt::format("it reports a fault: {}", quote(body.text()))};
+      return FaultNotice{fmt::format("it reports a fault: {}", quoteReader(body.text()))};
     default:
       return std::nullopt;
   }
@@ -42,7 +49,7 @@ std::string describeStatus(std::uint16_t code, Cursor rest) {
     if (type != ParameterType::kParameterError) continue;
     description += fmt::format(" in parameter {}", body.u16());
   }
-  return text.empty() ? description : fmt::format("{} ({})", quote(text), description);
+  return text.empty() ? description : fmt::format("{} ({})", quoteReader(text), description);
 }
 
 }  // namespace

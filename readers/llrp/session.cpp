@@ -81,7 +81,7 @@ void Session::onFrame(const Frame& frame) {
     case MessageType::kNotification:
       return onNotification(decodeNotification(frame.body));
     case MessageType::kKeepalive:
-      pulse_ = now_;
+      had_keepalive_ = true;
       return exchange_.acknowledge(frame);
     case MessageType::kGetCapabilitiesResponse:
       if (decodeRefusal(frame)) break;
@@ -157,14 +157,16 @@ void Session::publish() {
     reporter_.inputChanged(clock_.timeOf(stamp, now_, progress_before), input.port, input.state);
   }
   inputs_.clear();
-  if (pulse_) progress_.pulse(*std::exchange(pulse_, std::nullopt));
-  report.progress = progress_.value();
+  if (std::exchange(had_keepalive_, false)) progress_.keepalive();
+  if (const auto asked = std::exchange(answered_ping_, std::nullopt)) progress_.answer(*asked);
+  // A reader that is down may well send keepalives, but it is not listening for tags.
+  if (!reporter_.isDown()) report.progress = progress_.value();
 }
 
 Time Session::nextPing() const {
   if (!heard_frame_ || !setup_.acceptsOutputs()) return kNever;
   // While one is unanswered, others would only pile up behind it.
-  if (last_ping_ >= last_heard_) return last_ping_ + options_.timeout / 2;
+  if (last_ping_ > last_heard_) return last_ping_ + options_.timeout / 2;
   return last_heard_ + options_.keepalive * 3 / 2;
 }
 
@@ -175,7 +177,7 @@ void Session::watchSilence() {
     last_ping_ = now_;
     // A refusal shows life as well as any other answer.
     exchange_.ask(request::getConfig(ConfigPart::kKeepaliveSpec),
-                  [this, asked = now_](const auto&, Time) { pulse_ = pulse_.value_or(asked); });
+                  [this, asked = now_](const auto&, Time) { answered_ping_ = asked; });
   }
   if (now_ >= no_reads_warning_) {
     no_reads_warning_ = kNever;

@@ -87,7 +87,8 @@ class Session {
   };
   std::vector<DeviceTime> stamps_;
   std::vector<StampedInput> inputs_;
-  std::optional<Time> pulse_;
+  bool had_keepalive_ = false;
+  std::optional<Time> answered_ping_;
 };
 
 }  // namespace edge::readers::llrp

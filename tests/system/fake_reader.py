@@ -11,7 +11,10 @@ import socket
 import struct
 import threading
 import time
-from typing import Callable, Iterator, NamedTuple, Optional
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from system.waiting import wait_until
 
 IMPINJ = 25882
 
@@ -55,11 +58,11 @@ def status(code: int = 0, text: bytes = b"") -> bytes:
     return parameter(287, struct.pack(">HH", code, len(text)) + text)
 
 
-def microseconds(seconds: Optional[float]) -> bytes:
+def microseconds(seconds: float | None) -> bytes:
     return struct.pack(">Q", round((time.time() if seconds is None else seconds) * 1e6))
 
 
-def tag(epc: str, antenna: int = 1, rssi: int = -55, at: Optional[float] = None) -> bytes:
+def tag(epc: str, antenna: int = 1, rssi: int = -55, at: float | None = None) -> bytes:
     """One TagReportData. `at` is the reader's clock in seconds; by default, now."""
     bits = bytes.fromhex(epc)
     if len(bits) == 12:
@@ -74,7 +77,7 @@ def report(*tags: bytes) -> bytes:
     return frame(REPORT, b"".join(tags))
 
 
-def notification(event: bytes, at: Optional[float] = None) -> bytes:
+def notification(event: bytes, at: float | None = None) -> bytes:
     return frame(NOTIFICATION, parameter(246, parameter(128, microseconds(at)) + event))
 
 
@@ -82,7 +85,7 @@ def connect_event(code: int = 0) -> bytes:
     return notification(parameter(256, struct.pack(">H", code)))
 
 
-def gpi_event(port: int, state: bool, at: Optional[float] = None) -> bytes:
+def gpi_event(port: int, state: bool, at: float | None = None) -> bytes:
     return notification(parameter(248, struct.pack(">HB", port, state << 7)), at)
 
 
@@ -115,7 +118,7 @@ class FakeReader:
         vendor: int = IMPINJ,
         antennas: int = 8,
         answers: bool = True,
-        greeting: Optional[bytes] = None,
+        greeting: bytes | None = None,
     ) -> None:
         self.requests: list[Message] = []
         self.outputs: dict[int, bool] = {}
@@ -126,8 +129,8 @@ class FakeReader:
         self._capabilities = capabilities(vendor, antennas)
         self._answers = answers
         self._greeting = greeting
-        self._keepalive_period: Optional[float] = None
-        self._client: Optional[socket.socket] = None
+        self._keepalive_period: float | None = None
+        self._client: socket.socket | None = None
         self._sending = threading.Lock()
         self._closed = False
         self._listener = socket.create_server(("127.0.0.1", port))
@@ -164,14 +167,8 @@ class FakeReader:
                 raise ConnectionError("no client is connected")
             self._client.sendall(frames)
 
-    def wait_until(self, condition: Callable[[], object], timeout: float = 20) -> None:
-        deadline = time.monotonic() + timeout
-        while not condition():
-            assert time.monotonic() < deadline, f"gave up waiting; last got {self.requests[-5:]}"
-            time.sleep(0.01)
-
-    def wait_until_reading(self, timeout: float = 20) -> None:
-        self.wait_until(lambda: self.reading, timeout)
+    def wait_until_reading(self) -> None:
+        wait_until(lambda: self.reading, "the agent to start the reader")
 
     def _serve(self) -> None:
         while not self._closed:

@@ -101,7 +101,7 @@ def test_killing_the_agent_under_load_loses_nothing_that_was_committed(agent, re
             serial += 20
             time.sleep(0.005)
         agent.kill()
-        reader.wait_until(lambda: not reader.reading)
+        wait_until(lambda: not reader.reading, "the agent to stop the reader")
 
     agent.start()
     agent.wait_for_log("connected to mqtt")
