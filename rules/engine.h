@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -18,6 +17,15 @@
 #include "core/table_change.h"
 
 namespace edge::rules {
+
+/// A table that is declared `FROM 'path'`.
+struct TableFile {
+  /// It lives as long as the engine.
+  const Schema* table = nullptr;
+  /// As the rule file spells it.
+  std::string path;
+  Location where;
+};
 
 /// Runs a site's rules over events that come in order of `time`. It does no I/O and reads no
 /// clock: its present is the latest time it has been given. A timer fires at its exact deadline,
@@ -44,6 +52,15 @@ class Engine {
   /// What is allowed but probably not meant, each as `file:line:column: what`.
   const std::vector<std::string>& warnings() const;
 
+  /// The plan of one of ruleNames(), and what bounds its state, as lines for a person.
+  std::string explain(std::string_view rule) const;
+
+  /// The engine reads no file: its owner does, and calls apply().
+  std::vector<TableFile> tableFiles() const;
+
+  /// The bytes of state that rules and tables hold, by the estimate that budgets use.
+  std::size_t stateSize() const;
+
   /// Hands `sink` each event of `stream`, whether pushed or made by a rule, before any rule sees
   /// it.
   void listen(StreamId stream, EventSink& sink);
@@ -55,6 +72,15 @@ class Engine {
 
   /// Throws Error, without a location, and changes nothing when any part of `change` is wrong.
   void apply(const TableChange& change);
+
+  /// Changes the built-in table `contents` once the present event has been through all the rules.
+  /// Unlike the other calls, an Emitter may make these two.
+  void pack(const Epc& parent, std::span<const Epc> children);
+  /// No children means all that the parent holds.
+  void unpack(const Epc& parent, std::span<const Epc> children);
+
+  /// Tells of each change to `contents`. The parent is empty when the child was taken out.
+  void watchContents(std::function<void(const Epc& child, const Epc& parent)> watcher);
 
   /// While a stream is impaired its silence proves nothing: a row that rests on the absence of
   /// its events at any moment of that time is `uncertain`. It takes effect at the present.
