@@ -7,6 +7,7 @@
 #include "core/catalog.h"
 #include "core/recording/format.h"
 #include "edge-agent/commands/commands.h"
+#include "edge-agent/line_printer.h"
 #include "edge-agent/stop_signal.h"
 #include "net/tcp_address.h"
 #include "readers/driver.h"
@@ -67,16 +68,21 @@ class Probe {
   bool run(const std::stop_token& interrupted) {
     const std::stop_callback on_interrupt(interrupted, [this] { stop_.request_stop(); });
     driver_->run([this](const Report& report) { onReport(report); }, stop_.get_token());
-    if (is_down_) return false;
-    if (!is_up_) throw Error("the reader had not started reading when the probe ended");
-    fmt::print(prose(), "\n{} reads of {} tags\n", reads_, tags_.size());
-    for (const auto& [name, total] : counters_.totals()) {
-      if (name.starts_with("readers.dropped.")) fmt::print(prose(), "{}: {}\n", name, total);
-    }
-    return true;
+    if (!is_up_ && !is_down_)
+      throw Error("the reader had not started reading when the probe ended");
+    if (is_up_) summarise();
+    flushLines();
+    return !is_down_;
   }
 
  private:
+  void summarise() const {
+    fmt::print(prose(), "\nreads: {}\ntags: {}\n", reads_, tags_.size());
+    for (const auto& [name, total] : counters_.totals()) {
+      if (name.starts_with("readers.dropped.")) fmt::print(prose(), "{}: {}\n", name, total);
+    }
+  }
+
   /// Where what is for a person goes, so that --json gives a clean recording.
   std::FILE* prose() const { return json_ ? stderr : stdout; }
 
@@ -91,7 +97,7 @@ class Probe {
       if (tags_.size() < kMostTagsCounted) tags_.insert(read.epc);
       fmt::print("{}\n", json_ ? recording::formatRead(read, names_) : readRow(read));
     }
-    std::fflush(stdout);
+    flushLines();
   }
 
   void onReaderHealth(const Health& health) {
@@ -132,7 +138,7 @@ class Probe {
 
 void declareProbe(Command command) {
   const auto arguments = std::make_shared<ProbeArguments>();
-  command.add("address", arguments->address, "The LLRP reader, as HOST or HOST:PORT");
+  command.add("ADDRESS", arguments->address, "The LLRP reader, as HOST or HOST:PORT");
   command.add("--json", arguments->json, "Print a recording instead of a table");
   command.add("--duration", arguments->duration, "Stop after this long, instead of at Ctrl-C");
   command.onRun([arguments] {

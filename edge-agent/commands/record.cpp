@@ -58,8 +58,12 @@ int recordSite(const RecordOptions& options) {
   intake.start();
   while (!stop.token().stop_requested()) intake.poll(kNever, stop.token());
   intake.stop();
+  printer.onObservation(ClockChange{currentTime(), ClockChange::What::kStop});
   flushLines();
   log::info("recorded {} reads", printer.reads());
+  for (const auto& [name, total] : counters.totals()) {
+    if (name.find(".dropped.") != std::string::npos) log::warning("{}: {}", name, total);
+  }
   return 0;
 }
 

@@ -79,7 +79,6 @@ struct Parameter {
 [[gnu::always_inline]] inline Parameter Cursor::parameter() {
   static constexpr std::array<std::uint8_t, kFirstTlv> kTvBytes{0, 2, 8,  8, 8, 8, 1, 2, 2, 4, 2,
                                                                 2, 2, 12, 2, 2, 4, 2, 4, 2, 2};
-  constexpr std::size_t kTlvHeaderBytes = 4;
 
   if (!empty() && (*next_ & kTopBit) != 0) {
     const auto type = static_cast<std::uint8_t>(*next_++ & ~kTopBit);

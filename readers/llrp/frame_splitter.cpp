@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <memory>
+#include <utility>
+
 #include "core/text.h"
 
 namespace edge::readers::llrp {
@@ -17,6 +21,7 @@ struct FrameHeader {
   bool isLlrp() const {
     return (version == kVersion101 || version == kVersion11) && length >= kHeaderBytes;
   }
+  bool isUsable() const { return isLlrp() && length <= kMostFrameBytes; }
 
   int version;
   MessageType type;
@@ -29,6 +34,42 @@ ParameterType firstParameterOf(MessageType type) {
   if (type == MessageType::kReport) return ParameterType::kTagReportData;
   if (type == MessageType::kNotification) return ParameterType::kNotificationData;
   return ParameterType::kStatus;
+}
+
+/// Whether `bytes` start with a frame that a reader could have sent; nothing when it is too soon to
+/// say. A header alone turns up in other data too often, so what follows it must fit as well.
+std::optional<bool> startsWithFrame(ByteView bytes) {
+  if (bytes.size() < kHeaderBytes) return std::nullopt;
+  const FrameHeader header(bytes);
+  if (!header.isUsable()) return false;
+  if (header.length == kHeaderBytes) {
+    return header.type == MessageType::kKeepalive || header.type == MessageType::kReport;
+  }
+  if (bytes.size() < kHeaderBytes + 2) return std::nullopt;
+  return static_cast<ParameterType>(boost::endian::load_big_u16(&bytes[kHeaderBytes])) ==
+         firstParameterOf(header.type);
+}
+
+/// The size of the TLV parameter that `bytes` start with, or zero if they start with none.
+std::size_t tlvSize(ByteView bytes) {
+  const std::uint16_t type = boost::endian::load_big_u16(bytes.data());
+  const std::size_t size = boost::endian::load_big_u16(&bytes[2]);
+  return type >= kFirstTlv && type <= kTypeMask && size >= kTlvHeaderBytes ? size : 0;
+}
+
+/// What can be used of a frame that ends too soon: the parameters that are whole, if any are.
+std::optional<Frame> salvage(ByteView bytes) {
+  if (bytes.size() < kHeaderBytes) return std::nullopt;
+  const ByteView body = bytes.subspan(kHeaderBytes);
+  std::size_t whole = 0;
+  while (whole + kTlvHeaderBytes <= body.size()) {
+    const std::size_t size = tlvSize(body.subspan(whole));
+    if (size == 0 || size > body.size() - whole) break;
+    whole += size;
+  }
+  if (whole == 0) return std::nullopt;
+  const FrameHeader header(bytes);
+  return Frame{header.type, header.id, body.first(whole)};
 }
 
 }  // namespace
@@ -54,39 +95,72 @@ std::optional<Frame> FrameSplitter::next() {
                                             header.length, kMostFrameBytes));
         continue;
       }
+      // Only its vendor knows the layout of a custom message.
+      const bool suspect = header.type != MessageType::kCustom && !addsUp(header.length);
+      if (const auto inner = suspect ? findInnerFrame(header.length) : std::nullopt) {
+        on_damage_({"bad_frame", bytes.data(),
+                    fmt::format("a frame claims {} bytes, but the next starts after {}",
+                                header.length, *inner)});
+        pass(*inner);
+        if (const auto rest = salvage(bytes.first(*inner))) return rest;
+        continue;
+      }
       if (header.length <= bytes.size()) {
-        start_ += header.length;
+        pass(header.length);
         return Frame{header.type, header.id, bytes.first(header.length).subspan(kHeaderBytes)};
       }
     }
     if (!finished_ || bytes.empty()) break;
     lose("bad_frame", "the connection ended inside a frame");
+    if (const auto rest = salvage(bytes)) {
+      start_ = static_cast<std::size_t>(std::to_address(rest->body.end()) - buffer_.data());
+      return rest;
+    }
   }
   return std::nullopt;
+}
+
+void FrameSplitter::pass(std::size_t count) {
+  start_ += count;
+  open_ = {};
 }
 
 void FrameSplitter::lose(const char* reason, std::string what) {
   on_damage_({reason, unread().data(), std::move(what)});
   lost_ = true;
-  ++start_;
+  pass(1);
 }
 
 bool FrameSplitter::findFrame() {
-  // A header alone turns up in other data too often, so what follows it must fit as well.
-  for (; unread().size() >= kHeaderBytes; ++start_) {
-    const ByteView bytes = unread();
-    const FrameHeader header(bytes);
-    if (!header.isLlrp() || header.length > kMostFrameBytes) continue;
-    if (header.length == kHeaderBytes) {
-      lost_ = header.type != MessageType::kKeepalive && header.type != MessageType::kReport;
-    } else {
-      if (bytes.size() < kHeaderBytes + 2) return false;
-      lost_ = static_cast<ParameterType>(boost::endian::load_big_u16(&bytes[kHeaderBytes])) !=
-              firstParameterOf(header.type);
-    }
-    if (!lost_) return true;
+  for (; const std::optional<bool> found = startsWithFrame(unread()); ++start_) {
+    lost_ = !*found;
+    if (*found) return true;
   }
   return false;
+}
+
+bool FrameSplitter::addsUp(std::size_t length) {
+  const ByteView bytes = unread();
+  std::size_t& next = open_.next_parameter;
+  while (next < length && next + kTlvHeaderBytes <= bytes.size()) {
+    const std::size_t size = tlvSize(bytes.subspan(next));
+    if (size == 0 || size > length - next) return false;
+    open_.last_parameter = std::exchange(next, next + size);
+  }
+  return bytes.size() < length + kHeaderBytes || FrameHeader(bytes.subspan(length)).isUsable();
+}
+
+std::optional<std::size_t> FrameSplitter::findInnerFrame(std::size_t length) {
+  // By chance the lengths can lead a little way into the next frame before they fail.
+  constexpr std::size_t kLookBack = 1024;
+  const std::size_t earliest = open_.last_parameter - std::min(open_.last_parameter, kLookBack);
+  std::size_t& at = open_.searched;
+  for (at = std::max(at, earliest); at < length; ++at) {
+    const std::optional<bool> found = startsWithFrame(unread().subspan(at));
+    if (!found) break;
+    if (*found) return at;
+  }
+  return std::nullopt;
 }
 
 }  // namespace edge::readers::llrp

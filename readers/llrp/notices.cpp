@@ -11,7 +11,10 @@ namespace {
 std::string quoteReader(const std::string& text) {
   constexpr std::size_t kLongestShown = 75;
   if (text.size() <= kLongestShown) return quote(text);
-  return quote("..." + text.substr(text.size() - kLongestShown));
+  std::size_t from = text.size() - kLongestShown;
+  // Not from the middle of a UTF-8 character.
+  while (from < text.size() && (static_cast<std::uint8_t>(text[from]) & 0xC0) == 0x80) ++from;
+  return quote("..." + text.substr(from));
 }
 
 std::optional<Notice> decodeNotice(ParameterType type, Cursor body) {

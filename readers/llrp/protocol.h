@@ -116,6 +116,7 @@ enum class ParameterType : std::uint16_t {
   kCustom = 1023,
 };
 inline constexpr std::uint16_t kFirstTlv = 128;
+inline constexpr std::size_t kTlvHeaderBytes = 4;
 inline constexpr std::size_t kEpc96Bits = 96;
 
 /// What GET_READER_CONFIG asks for.

@@ -9,7 +9,7 @@ import pytest
 from system import fake_reader as llrp
 from system.agent import agent_program
 from system.fake_reader import FakeReader
-from system.waiting import PATIENCE
+from system.waiting import PATIENCE, wait_until
 
 CASE = "3074257BF7194E4000001A85"
 
@@ -61,7 +61,7 @@ def test_probe_shows_the_reader_and_its_reads():
     row = next(line for line in output.splitlines() if CASE in line).split()
     assert row[1:] == ["3", "-61.0", "-", "-", CASE, "urn:epc:id:sgtin:0614141.812345.6789"]
     assert "input 2 is high" in output
-    assert output.endswith("1 reads of 1 tags\n")
+    assert output.endswith("reads: 1\ntags: 1\n")
 
 
 def test_probe_gives_a_recording_and_ends_by_itself():
@@ -94,12 +94,38 @@ def test_probe_fails_in_one_line_without_a_reader():
         assert cause in result.stderr and result.stderr.count("\n") == 1
 
 
+def test_probe_sums_up_and_fails_when_the_reader_is_lost(reader):
+    command = [agent_program(), "probe", reader.address, "--duration", "25s"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        reader.wait_until_reading()
+        reader.send(llrp.report(llrp.tag(CASE), llrp.tag(CASE)))
+        next(line for line in run.stdout if CASE in line)
+        reader.hang_up()
+        output, log = run.stdout.read(), run.stderr.read()
+    assert run.returncode == 1
+    assert output.endswith("reads: 2\ntags: 1\n")
+    assert "is down" in log.splitlines()[-1]
+
+
+def test_a_peers_bytes_stay_text_in_a_recording():
+    with FakeReader(greeting=b'\xff\x1b[2J"\n', answers=False) as reader:
+        command = [agent_program(), "probe", reader.address, "--json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+            reader.wait_until_reading()
+            reader.hang_up()
+            output, log = run.communicate(timeout=PATIENCE)
+    assert json.loads(output)["reason"].endswith("it began with '\ufffd\\x1B[2J\"\\x0A'")
+    assert b"\x1b" not in log
+
+
 def test_bad_frames_are_all_counted_and_only_the_first_are_logged():
     greeting, good = llrp.connect_event(), llrp.report(llrp.tag("AAAA"))
     frames = (b"\xff\xff" + good) * 500 + llrp.report(llrp.tag(CASE))
     with FakeReader(frames, answers=False, greeting=greeting) as reader:
         output, log = probe_until(reader, lambda line: CASE in line)
-    assert output.endswith("501 reads of 2 tags\nreaders.dropped.bad_frame: 500\n")
+    assert output.endswith("reads: 501\ntags: 2\nreaders.dropped.bad_frame: 500\n")
     assert f"at byte {len(greeting)} of the connection" in log
     assert log.count("dropped at byte") == 10
 
@@ -149,4 +175,45 @@ def test_wireshark_understands_the_default_set_up(tmp_path):
         "Type: Start ROSpec (22)",
         "Type: Keepalive Ack (72)",
         "Type: Close Connection (14)",
+    )
+
+
+def test_wireshark_understands_each_setting_and_an_output(tmp_path, reader, make_agent):
+    agent = make_agent(
+        f"""
+        [agent]
+        id = "dock"
+        [readers.dock]
+        driver = "llrp"
+        address = "{reader.address}"
+        antennas = [2, 5]
+        power_dbm = {{ 2 = 24.5, 5 = 30 }}
+        session = 2
+        population = 300
+        mode = 1002
+        tid = true
+        keepalive = "1s"
+        [outputs.lamp]
+        port = "dock:3"
+        """
+    )
+    agent.start()
+    reader.wait_until_reading()
+    wait_until(lambda: reader.outputs == {3: False}, "the lamp to be switched off")
+    assert agent.stop() == 0
+    assert_wireshark_sees(
+        reader.requests,
+        tmp_path,
+        "Time interval: 1000",
+        "Antenna count: 2",
+        "Antenna ID: 5",
+        "Hop table ID: 1",
+        "Transmit power value: 15",
+        "Transmit power value: 21",
+        "Mode index: 1002",
+        "Session: 2",
+        "Tag population: 300",
+        "Serialized TID Mode: Enabled (1)",
+        "GPO Port Number: 3",
+        "GPO data: No",
     )

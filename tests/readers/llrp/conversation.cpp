@@ -6,6 +6,7 @@
 
 #include "core/log.h"
 #include "core/text.h"
+#include "readers/llrp/emulator/tag_encoder.h"
 
 namespace edge::readers::llrp {
 namespace {
@@ -72,6 +73,20 @@ std::string capabilitiesOf(std::uint32_t vendor) {
   const std::string modes = tlv(328, tlv(329, "00000000") + tlv(329, "00000002"));
   return statusOf(0) + tlv(137, general + tlv(141, "0002 0002")) +
          tlv(143, "0348 0001" + tlv(144, powers + hops + modes));
+}
+
+Read variedRead(Random& random) {
+  Bytes bits(random.chance(0.8) ? 12 : 2 + 2 * random.below(32));
+  for (std::uint8_t& byte : bits) byte = static_cast<std::uint8_t>(random.next());
+  return {.time = test::at(0) - Duration(random.below(1'000'000)),
+          .epc = Epc::fromBytes(bits),
+          .tid = random.chance(0.2) ? Value::ofText("E2801160200074CF085209A1") : Value(),
+          .antenna = static_cast<std::uint16_t>(1 + random.below(4)),
+          .centi_dbm = static_cast<std::int16_t>(-3000 - static_cast<int>(random.below(5000))),
+          .centi_degrees = static_cast<std::uint16_t>(random.below(32) * 1125),
+          .pc = static_cast<std::uint16_t>(random.next()),
+          .frequency_khz = kFirstChannelKhz + kChannelStepKhz * random.below(kEmulatedChannels),
+          .count = static_cast<std::uint16_t>(1 + random.below(9))};
 }
 
 Conversation::Conversation(const std::string& settings)

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/random.h"
 #include "readers/llrp/emulator/reader_session.h"
 #include "readers/llrp/session.h"
 #include "tests/support/support.h"
@@ -27,6 +28,9 @@ std::string seenAt(double seconds);
 std::string eventAt(double seconds, const std::string& event);
 /// Four antennas, 20 and 30 dBm as indexes 7 and 9, hop table 3 with two channels, modes 0 and 2.
 std::string capabilitiesOf(std::uint32_t vendor);
+
+/// Has every field that the emulated reader encodes, and is from the second before test::at(0).
+Read variedRead(Random& random);
 
 struct SentMessage {
   int type;

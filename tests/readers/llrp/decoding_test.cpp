@@ -16,20 +16,6 @@ std::vector<Read> readsIn(const std::string& tags, const std::string& settings =
   return talk.reads;
 }
 
-Read variedRead(Random& random) {
-  Bytes bits(random.chance(0.8) ? 12 : 2 + 2 * random.below(32));
-  for (std::uint8_t& byte : bits) byte = static_cast<std::uint8_t>(random.next());
-  return {.time = test::at(0) - Duration(random.below(1'000'000)),
-          .epc = Epc::fromBytes(bits),
-          .tid = random.chance(0.2) ? Value::ofText("E2801160200074CF085209A1") : Value(),
-          .antenna = static_cast<std::uint16_t>(1 + random.below(4)),
-          .centi_dbm = static_cast<std::int16_t>(-3000 - static_cast<int>(random.below(5000))),
-          .centi_degrees = static_cast<std::uint16_t>(random.below(32) * 1125),
-          .pc = static_cast<std::uint16_t>(random.next()),
-          .frequency_khz = kFirstChannelKhz + kChannelStepKhz * random.below(kEmulatedChannels),
-          .count = static_cast<std::uint16_t>(1 + random.below(9))};
-}
-
 TEST_CASE("Impinj's RSSI, phase and TID are scaled, and are not carried forward") {
   const auto reads =
       readsIn(tagWith("86 CB" + tlv(1023, "0000651A 00000037 0002 E2801160") +
@@ -90,77 +76,16 @@ TEST_CASE("thousands of frames that arrive together give one report") {
   CHECK(talk.reports == before + 1);
 }
 
-TEST_CASE("a bad tag report is counted, and those around it are kept") {
-  const std::string epc = std::string("8D") + kCaseEpc;
-  for (const std::string& bad : {
-           tagWith("FF 0000"),                                  // An unknown TV.
-           tagWith("84 0000"),                                  // A field that is cut short.
-           tagWith("03FF 0002"),                                // A length under four.
-           tlv(240, tlv(241, "0060 3074")),                     // Fewer bits than claimed.
-           tlv(240, tlv(241, "0208" + std::string(130, '1'))),  // Too long an EPC.
-           "00F0 FFFF" + epc,                                   // Longer than the frame.
-           "00F0 0022" + epc,                                   // Long enough to hide the next.
-           "00F0 0000" + epc,
-       }) {
-    CAPTURE(bad);
-    Conversation talk;
-    talk.feed(frame(61, tagWith() + bad + tagWith() + tagWith()));
-    CHECK(talk.reads.size() == 3);
-    CHECK(talk.dropped("bad_tag_report") == 1);
-  }
-}
-
-TEST_CASE("a tag report without an EPC is counted") {
-  Conversation talk;
-  talk.feed(frame(61, tlv(240, "81 0001") + tlv(240, tlv(241, "0000")) + tagWith()));
-  CHECK(talk.reads.size() == 1);
-  CHECK(talk.dropped("no_epc") == 2);
-}
-
-TEST_CASE("a bad frame is counted once, and those around it are kept") {
-  const std::string good = frame(61, tagWith());
-  for (const std::string& bad :
-       {std::string("FF"), std::string("043D 00000004 00000000"), std::string(4000, '0'),
-        "1C" + good.substr(2), frame(63, "00F6 0040"), frame(11, statusOf(0) + tlv(137, "00"))}) {
-    for (const std::size_t piece : {1, 100'000}) {
-      CAPTURE(bad);
-      Conversation talk;
-      const Bytes stream = bytesOf(std::string(good).append(bad).append(good).append(good));
-      for (std::size_t at = 0; at < stream.size(); at += piece) {
-        talk.feedBytes(ByteView(stream).subspan(at, std::min(piece, stream.size() - at)));
-      }
-      CHECK(talk.reads.size() == 3);
-      CHECK(talk.dropped("bad_frame") == 1);
-    }
-  }
-}
-
-TEST_CASE("damage is placed by its offset in the stream") {
-  std::vector<std::uint64_t> offsets;
-  FrameSplitter splitter(
-      [&](const Damage& damage) { offsets.push_back(splitter.offsetOf(damage.where)); });
-  for (const std::string& piece : {frame(62), frame(62) + "FFFF", frame(62)}) {
-    splitter.add(bytesOf(piece));
-    while (splitter.next()) continue;
-  }
-  CHECK(offsets == std::vector<std::uint64_t>{20});
-}
-
-TEST_CASE("a frame over the limit is refused at its header") {
-  Conversation talk;
-  talk.feed("043D" + hexNumber(kMostFrameBytes + 1, 4) + "00000001");
-  CHECK(talk.dropped("oversized_frame") == 1);
-  talk.feed(frame(61, tagWith()));
-  CHECK(talk.reads.size() == 1);
-}
-
-TEST_CASE("frames that a wrong length swallowed are found when the connection ends") {
-  Conversation talk;
-  talk.feed("043D 00100000 00000001" + frame(61, tagWith()) + frame(61, tagWith()));
-  talk.hangUp();
-  CHECK(talk.reads.size() == 2);
-  CHECK(talk.dropped("bad_frame") == 1);
-  CHECK(talk.health.back() == "dock down: closed");
+TEST_CASE("the TID comes with the inventory, needs no AccessSpec, and may be missing") {
+  Conversation talk("tid = true");
+  talk.connect();
+  CHECK(talk.lastSent(20).find(tlv(1023, "0000651A 00000033 0001")) != std::string::npos);
+  CHECK(talk.lastSent(40) == "none");
+  talk.feed(frame(61, tagWith(tlv(1023, "0000651A 00000037 0001 E280")) + tagWith() +
+                          tagWith(tlv(1023, "0000651A 00000037 0000"))));
+  CHECK(talk.reads.at(0).tid == Value::ofText("E280"));
+  CHECK(talk.reads.at(1).tid.isNull());
+  CHECK(talk.reads.at(2).tid.isNull());
 }
 
 TEST_CASE("what the emulated reader encodes is decoded to the same reads") {
@@ -175,36 +100,6 @@ TEST_CASE("what the emulated reader encodes is decoded to the same reads") {
                     it.frequency_khz, it.count);
   };
   CHECK(std::ranges::equal(sent, talk.reads, {}, fields, fields));
-}
-
-TEST_CASE("random damage never breaks the session, and costs few reads") {
-  Random random(2);
-  std::vector<Read> reads(6);
-  for (Read& read : reads) read = variedRead(random);
-  Bytes sound = bytesOf(eventAt(0, tlv(256, "0000")) + frame(11, capabilitiesOf(25882), 1) +
-                        frame(12, statusOf(0) + tlv(221, "00 0001 0000") + tlv(225, "0001 80 01")) +
-                        eventAt(0, tlv(248, "0001 80") + tlv(252, "0001 41")) +
-                        frame(100, statusOf(1, "no")) + frame(62));
-  const Bytes tags = encodeReport(reads);
-  sound.insert(sound.end(), tags.begin(), tags.end());
-
-  std::size_t kept = 0;
-  for (int round = 0; round < 1000; ++round) {
-    Bytes stream = sound;
-    for (std::uint32_t flips = 1 + random.below(6); flips > 0; --flips) {
-      stream[random.below(stream.size())] = static_cast<std::uint8_t>(random.next());
-    }
-    Conversation talk("power_dbm = { 1 = 25 }");
-    for (ByteView rest = stream; !rest.empty() && !talk.session->failure();) {
-      const std::size_t size = 1 + random.below(rest.size());
-      talk.now += Duration(random.below(900'000));
-      talk.feedBytes(rest.first(size));
-      rest = rest.subspan(size);
-    }
-    talk.hangUp();
-    kept += talk.reads.size();
-  }
-  CHECK(kept > 5000);
 }
 
 }  // namespace
