@@ -21,7 +21,11 @@ std::optional<Time> parseTime(std::string_view text) {
   static const absl::Time first = absl::FromCivil(absl::CivilYear(0), absl::UTCTimeZone());
   static const absl::Time last = absl::FromCivil(absl::CivilYear(10000), absl::UTCTimeZone());
   absl::Time parsed;
-  if (!absl::ParseTime(absl::RFC3339_full, toAbsl(text), &parsed, nullptr)) return std::nullopt;
+  // RFC 3339 allows a space for the T, and databases and Python write one.
+  if (!absl::ParseTime(absl::RFC3339_full, toAbsl(text), &parsed, nullptr) &&
+      !absl::ParseTime("%Y-%m-%d %H:%M:%E*S%Ez", toAbsl(text), &parsed, nullptr)) {
+    return std::nullopt;
+  }
   if (parsed < first || parsed >= last) return std::nullopt;
   return Time(Duration(absl::ToUnixMicros(parsed)));
 }

@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/log.h"
+#include "edge-agent/line_printer.h"
 #include "edge-agent/version.h"
 
 namespace edge {
@@ -61,7 +62,11 @@ void Command::add(const std::string& name, std::vector<std::string>& target,
 }
 
 void Command::onRun(std::function<int()> action) {
-  app_->callback([action = std::move(action)] { throw CLI::RuntimeError(action()); });
+  app_->callback([action = std::move(action)] {
+    const int status = action();
+    flushLines();
+    throw CLI::RuntimeError(status);
+  });
 }
 
 int runCommandLine(int argc, const char* const* argv, const std::vector<CommandEntry>& commands) {

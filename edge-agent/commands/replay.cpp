@@ -74,9 +74,9 @@ int replaySite(const ReplayOptions& options) {
   if (options.counters) {
     for (const auto& [name, total] : counters.totals()) fmt::print(stderr, "{} {}\n", name, total);
   }
+  if (totals.good_lines + totals.bad_lines == 0) log::warning("the recording is empty");
   if (totals.bad_lines == 0) return 0;
-  if (totals.good_lines == 0)
-    throw Error("no line could be used: a recording has one JSON event on each line");
+  if (totals.good_lines == 0) throw Error(totals.first_fault + "; no line could be used");
   log::warning("skipped {} of {} lines", totals.bad_lines, totals.bad_lines + totals.good_lines);
   return 0;
 }

@@ -4,11 +4,11 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <iostream>
 
 #include "core/error.h"
 #include "core/log.h"
 #include "edge-agent/commands/commands.h"
+#include "edge-agent/line_printer.h"
 #include "edge-agent/stop_signal.h"
 #include "readers/simulator/recorder.h"
 #include "readers/simulator/server.h"
@@ -72,7 +72,8 @@ void serveSimulation(const SimulateArguments& arguments) {
   simulator::Simulation simulation(arguments.options);
   const std::string listen = arguments.listen.empty() ? "127.0.0.1" : arguments.listen;
   simulator::Server server(simulation, net::TcpAddress::parse(listen, kFirstSimulatedPort));
-  std::cout << simulator::siteFile(simulation.layout(), server.addresses()) << std::flush;
+  printLine(simulator::siteFile(simulation.layout(), server.addresses()));
+  flushLines();
   server.run(stop.token());
 }
 

@@ -15,6 +15,15 @@ ProblemSink problemsTo(Results& results) {
   return [&results](std::string_view line) { results.onProblem(line); };
 }
 
+/// A recorded event has only the name of its zone or portal.
+PlaceId placeNamedIn(const Event& event, const Schema& schema, const std::vector<Place>& places) {
+  auto field = schema.find("portal");
+  if (!field) field = schema.find("zone");
+  if (!field || event.fields[*field].isNull()) return PlaceId::kNowhere;
+  const auto place = std::ranges::find(places, event.fields[*field].text(), &Place::name);
+  return place == places.end() ? PlaceId::kNowhere : static_cast<PlaceId>(place - places.begin());
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results,
@@ -110,6 +119,9 @@ void Pipeline::onObservation(const Observation& observation) {
                  [&](const OwnedEvent& owned) {
                    Event event = owned.view();
                    event.time = now_;
+                   if (catalog_.isBuiltIn(event.stream)) {
+                     event.place = placeNamedIn(event, catalog_[event.stream], cleaner_.places());
+                   }
                    engine_.push(event);
                  },
              },

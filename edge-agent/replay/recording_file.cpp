@@ -15,6 +15,14 @@ bool comesAfter(const RecordingFile::Entry& left, const RecordingFile::Entry& ri
   return std::tie(left.time, left.line_number) > std::tie(right.time, right.line_number);
 }
 
+/// For a line that could not be parsed because the whole file has another form.
+std::string_view hintFor(std::string_view line) {
+  if (line.find("}\r{") != std::string_view::npos)
+    return "; lines must end with LF or CRLF, not CR";
+  if (line.starts_with('[')) return "; write one event a line, not an array (jq -c '.[]' does so)";
+  return "";
+}
+
 }  // namespace
 
 RecordingFile::RecordingFile(const std::string& path, Context context)
@@ -48,7 +56,8 @@ void RecordingFile::take(std::string_view text) {
   try {
     entry.line = recording::parseLine(text, context_.catalog, context_.readers);
   } catch (const Error& error) {
-    context_.on_bad_line(fmt::format("{}:{}: {}", name_, line_number_, error.what()));
+    context_.on_bad_line(
+        fmt::format("{}:{}: {}{}", name_, line_number_, error.what(), hintFor(text)));
     return;
   }
   entry.time = recording::timeOf(entry.line);

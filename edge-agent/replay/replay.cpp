@@ -66,7 +66,7 @@ class Replay {
   }
 
   void skip(const std::string& cause) {
-    ++totals_.bad_lines;
+    if (totals_.bad_lines++ == 0) totals_.first_fault = cause;
     problems_(cause);
   }
 

@@ -15,6 +15,8 @@ inline constexpr const char* kReplayRunId = "replay";
 struct ReplayTotals {
   std::uint64_t good_lines = 0;
   std::uint64_t bad_lines = 0;
+  /// `file:line: cause` of the first bad line.
+  std::string first_fault;
 };
 
 /// Feeds `pipeline` the recordings, merged by time, and then lets time run on until nothing is

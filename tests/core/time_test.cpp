@@ -16,8 +16,9 @@ TEST_CASE("a time is printed with milliseconds, or microseconds when it has them
 TEST_CASE("a time may have any offset, but must have one") {
   CHECK(parseTime("2026-03-02T09:00:00+01:00") == test::at(0));
   CHECK(parseTime("2026-03-02T09:00:00.500000999+0100") == test::at(0.5));
-  for (const char* bad : {"2026-03-02T08:00:00", "2026-02-30T08:00:00Z", "infinite-future", "",
-                          "99999-01-01T00:00:00Z"}) {
+  CHECK(parseTime("2026-03-02 09:00:00.25+01:00") == test::at(0.25));
+  for (const char* bad : {"2026-03-02T08:00:00", "2026-03-02 08:00:00", "2026-02-30T08:00:00Z",
+                          "infinite-future", "", "99999-01-01T00:00:00Z"}) {
     CHECK_MESSAGE(!parseTime(bad), bad);
   }
 }
