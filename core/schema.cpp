@@ -9,7 +9,7 @@ namespace edge {
 std::string typeName(Type type) {
   constexpr std::array kNames{"NULL",     "BOOLEAN", "INTEGER", "REAL", "TIME",
                               "DURATION", "TEXT",    "EPC",     "LIST", "OBJECT"};
-  const std::string name = kNames.at(static_cast<std::size_t>(type.kind));
+  std::string name = kNames.at(static_cast<std::size_t>(type.kind));
   if (type.kind != Kind::kList || type.item == Kind::kNull) return name;
   return name + " OF " + typeName({type.item});
 }

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "core": set(),
     "net": {"core"},
     "readers": {"core", "net"},

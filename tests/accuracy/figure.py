@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Figure:
-    """A measured value, the bound that it must keep, and what other methods get on the same data."""
+    """A measured value, the bound it must keep, and what other methods get on the same data."""
 
     case: str
     name: str

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from itertools import groupby
+from operator import itemgetter
 from statistics import fmean, mode
 
 from real_logs import Case, Event, port_of
@@ -80,7 +81,7 @@ def trigger_window(case: Case, floor: float = -math.inf) -> list[Event]:
 def every_visit(case: Case, floor: float = -math.inf) -> list[Event]:
     """A pass is any run of reads at `floor` or above."""
     return [
-        {"stream": "pass", "epc": epc, "end": max(visit, key=lambda read: read["rssi"])["time"]}
+        {"stream": "pass", "epc": epc, "end": max(visit, key=itemgetter("rssi"))["time"]}
         for epc, reads in case.reads.items()
         for visit in visits([read for read in reads if read["rssi"] >= floor], 2)
     ]
@@ -91,7 +92,7 @@ def first_read(reads: list[Event]) -> str:
 
 
 def strongest_read(reads: list[Event]) -> str:
-    return port_of(max(reads, key=lambda read: read["rssi"]))
+    return port_of(max(reads, key=itemgetter("rssi")))
 
 
 def _doors(case: Case) -> dict[str, str]:
@@ -143,7 +144,8 @@ def _arrivals(case: Case, locate: Callable[[list[Event]], Iterator[Event]]) -> l
 def strongest_each_second(case: Case) -> list[Event]:
     def locate(reads: list[Event]) -> Iterator[Event]:
         for second, some in groupby(reads, lambda read: int(read["time"])):
-            yield {**max(some, key=lambda read: read["rssi"]), "time": second + 1}
+            strongest = max(some, key=itemgetter("rssi"))
+            yield {**strongest, "time": second + 1}
 
     return _arrivals(case, locate)
 

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from simulated_baselines import HALF_WINDOW, guesses, reads_between
@@ -133,7 +134,7 @@ class Scorer:
         for event in self.run.events["load"]:
             if votes := [self._true_load(epc, event) for epc in event["epcs"]]:
                 true = [load for load in votes if load]
-                reported[max(true, key=true.count, default=None)].append(event)
+                reported[max(true, key=true.count) if true else None].append(event)
 
         for event in reported[None]:
             origins = self._origins(set(event["epcs"]), event)
@@ -233,7 +234,7 @@ class Scorer:
         for stay in self.run.facts["stay"]:
             for epc in stay.readable:
                 # The sort is stable, so a departure stays before the arrival of the same moment.
-                history = sorted(moves[epc], key=lambda event: event["time"])
+                history = sorted(moves[epc], key=itemgetter("time"))
                 times = [event["time"] for event in history]
                 for second in range(int(stay.start + SETTLING), int(stay.end)):
                     latest = history[: bisect_right(times, second)][-1:]

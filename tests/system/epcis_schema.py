@@ -33,7 +33,7 @@ def _validator(schema: Path) -> Any:
 
 
 def validate(document: dict[str, Any]) -> None:
-    """Raises jsonschema.ValidationError. Skips the test when there is no schema, so call it last."""
+    """Raises jsonschema.ValidationError. Skips the test if there is no schema, so call it last."""
     folder = os.environ.get("EDGE_TEST_DATA")
     if not folder or not (Path(folder) / SCHEMA).is_file():
         pytest.skip(f"EDGE_TEST_DATA names no folder with {SCHEMA}")
