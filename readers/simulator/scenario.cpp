@@ -74,6 +74,7 @@ void planDemo(Stage& stage, Time now) {
   const auto doors = layout.all(Area::Kind::kDoor);
   const auto racks = layout.all(Area::Kind::kRack);
   const PlaceId aisle = firstOf(stage, Area::Kind::kCheckpoint);
+  const PlaceId staging = firstOf(stage, Area::Kind::kStaging);
   const auto near = [&](PlaceId area, double y) { return layout[area].centre + Vec{0, y, 0}; };
   constexpr Vec kToDock{0, -1, 0};
   constexpr double kSpeed = 2.5;
@@ -84,8 +85,9 @@ void planDemo(Stage& stage, Time now) {
   received.noteLoad(layout, aisle, "put_away");
   received.noteRest(Fact::Kind::kStay, racks[1], "rack");
 
-  Carrier& shipped = world.add(stage.goods.pallet(3), now, {near(doors[0], 9), kToDock}, true);
-  shipped.track.wait(4).drive({near(doors[0], -9)}, 2);
+  Carrier& shipped = world.add(stage.goods.pallet(3), now, {near(staging, 0), kToDock}, true);
+  shipped.noteRest(Fact::Kind::kStay, staging, "staging");
+  shipped.moveOn(now + 9s).drive({near(doors[0], 5), near(doors[0], -7)}, kSpeed);
   shipped.noteLoad(layout, doors[0], "ship");
   shipped.vanish();
 
@@ -93,9 +95,9 @@ void planDemo(Stage& stage, Time now) {
   world.add(stage.goods.pallet(2), now, {beside, kToDock}, false)
       .noteRest(Fact::Kind::kStray, doors[0], "parked");
 
-  Carrier& person = world.add(stage.goods.looseCase(), now, {near(doors[1], 9), kToDock}, false);
-  person.track.wait(7).drive({near(doors[1], -6)}, 1.5);
-  person.noteLoad(layout, doors[1], "by_hand");
+  Carrier& person = world.add(stage.goods.looseCase(), now, {near(doors[3], 7), kToDock}, false);
+  person.track.wait(3).drive({near(doors[3], -6)}, 1.5);
+  person.noteLoad(layout, doors[3], "by_hand");
   person.vanish();
 }
 

@@ -71,7 +71,11 @@ class Broker:
             self._process = subprocess.Popen(
                 [program, "-c", configuration], stdout=log, stderr=log, start_new_session=True
             )
-        wait_until(self._is_listening, "Mosquitto to listen")
+        try:
+            wait_until(self._is_listening, "Mosquitto to listen")
+        except BaseException:
+            self.kill()
+            raise
 
     def stop(self) -> None:
         """An orderly stop, which saves sessions, their queues and retained messages."""
