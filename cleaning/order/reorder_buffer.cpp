@@ -112,6 +112,8 @@ void ReorderBuffer::releaseUpTo(Time horizon) {
     sink_.onObservation(entry.mapped());
   }
   pass_reads_up_to(horizon_);
+  // The room that a burst needed is not kept through the quiet after it.
+  if (due_.empty() && waiting_reads_ == 0) due_.shrink_to_fit();
   due_.clear();
 
   for (std::size_t reader = 0; reader < lanes_.size(); ++reader) {

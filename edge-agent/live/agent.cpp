@@ -8,6 +8,7 @@
 #include "core/clock.h"
 #include "core/log.h"
 #include "core/value_json.h"
+#include "edge-agent/live/heap_trimmer.h"
 #include "edge-agent/version.h"
 
 namespace edge {
@@ -43,12 +44,17 @@ void Agent::run(const std::stop_token& stop) {
 
   Time next_status = currentTime() + kStatusInterval;
   std::uint64_t health_changes = 0;
+  HeapTrimmer trimmer;
   while (!stop.stop_requested()) {
     intake_.poll(pipeline_.nextDeadline(), stop);
     handOver();
-    if (currentTime() >= next_status || health_changes != intake_.healthChanges()) {
-      health_changes = intake_.healthChanges();
+    const bool due = currentTime() >= next_status;
+    if (due) {
       next_status = currentTime() + kStatusInterval;
+      trimmer.note(counters_["pipeline.reads"].total());
+    }
+    if (due || health_changes != intake_.healthChanges()) {
+      health_changes = intake_.healthChanges();
       updateStatus();
     }
   }

@@ -6,47 +6,61 @@ import statistics
 import subprocess
 from pathlib import Path
 
-from bench.spine.measure import EPCIS_RULES, Load, bare_delays, run_agent
+from bench.spine.measure import EPCIS_RULES, Load, bare_delays, bare_memory, run_agent
 
 MEGA = 1e6
 
 
+def show(name: str, figure: str) -> None:
+    print(f"  {name:34} {figure}", flush=True)
+
+
 def throughput(programs: Path) -> None:
     print("Socket to broker, 10,000 tags in view, each cleaned event published as EPCIS")
-    load = Load(reads=20_000_000, tags=10_000, reads_per_tag=200)
+    print("Target: 2 million reads/s")
+    load = Load(reads=20_000_000, tags=10_000, reads_per_tag=180)
     runs = [run_agent(programs, load, EPCIS_RULES) for _ in range(3)]
-    slowest, run, fastest = sorted(runs, key=lambda each: each.started - each.ended)
-
-    def rate(seconds: float) -> str:
-        return f"{load.reads / seconds / MEGA:.2f}"
-
-    spread = " to ".join(rate(each.ended - each.started) for each in (slowest, fastest))
-    print(f"  agent        {rate(run.ended - run.started)} million reads/s (3 runs: {spread})")
-    print(f"  decode only  {run.decode_rate / MEGA:.2f} million reads/s")
-    print(f"  events       1 for {load.reads / run.events_by_end:.0f} reads; nothing dropped")
-    print(f"  agent's CPU  {run.cpu / load.reads * 1e9:.0f} ns a read")
-    print(f"  resident     {run.idle_memory / MEGA:.1f} MB idle", end=", ")
-    print(f"{run.peak_memory / MEGA:.1f} MB at the peak")
+    runs.sort(key=lambda each: each.ended - each.started)
+    best, middle, worst = (f"{load.reads / (r.ended - r.started) / MEGA:.2f}" for r in runs)
+    run = runs[1]
+    show("agent", f"{middle} million reads/s (3 runs: {worst} to {best})")
+    show("baseline: decode only", f"{run.decode_rate / MEGA:.2f} million reads/s")
+    show("events delivered", f"1 for {load.reads / run.events_by_end:.0f} reads; nothing dropped")
+    show("agent's CPU", f"{run.cpu / load.reads * 1e9:.0f} ns a read")
+    show("resident at the peak", f"{run.peak_memory / MEGA:.1f} MB")
 
 
 def memory(programs: Path) -> None:
-    print("Tags that stay present, each read five times")
-    for tags in (100_000, 1_000_000):
-        run = run_agent(programs, Load(5 * tags, tags, reads_per_tag=0, zone_timeout="1h"), "")
-        assert run.counters["pipeline.cleaned_events"] == tags, run.counters
-        size = (run.peak_memory - run.idle_memory) / tags
-        cost = run.cpu / (5 * tags) * 1e9
-        print(f"  {tags:>9,} tags  {size:.0f} bytes a tag at the peak, {cost:.0f} ns of CPU a read")
+    print("Resident memory, with a reader and a broker connected")
+    print("Targets: 20 MB idle, and 250 bytes for each of a million tags present")
+    burst = Load(reads=5_000_000, tags=10_000, reads_per_tag=180)
+    run = run_agent(programs, burst, EPCIS_RULES, rest=12)
+    show("idle", f"{run.idle_memory / MEGA:.1f} MB")
+    show("idle again after a full-speed run", f"{run.memory_afterwards / MEGA:.1f} MB")
+    show("baseline: an empty site", f"{bare_memory(programs) / MEGA:.1f} MB")
+
+    tags = 1_000_000
+    run = run_agent(programs, Load(5 * tags, tags, reads_per_tag=0, zone_timeout="1h"), "")
+    assert run.counters["pipeline.cleaned_events"] == tags, run.counters
+    size = (run.peak_memory - run.idle_memory) / tags
+    show("a million tags, at the peak", f"{size:.0f} bytes a tag")
+    show("baseline: a map of last reads", f"{run.plain_bytes_per_tag:.0f} bytes a tag")
 
 
 def latency(programs: Path) -> None:
-    print("From a rule's match to a subscriber, 100 alerts a second, Mosquitto's defaults")
-    load = Load(reads=200_000, tags=100, reads_per_tag=100, reads_per_second=10_000)
-    run = run_agent(programs, load, "CREATE RULE came AS SELECT epc FROM arrival EMIT Alert;")
-    bare = bare_delays(programs, count=1000, interval=0.01)
-    for name, delays in (("agent", run.delays), ("sync and publish only", bare)):
+    def show_delays(name: str, delays: list[float]) -> None:
         cuts = statistics.quantiles(delays, n=100)
-        print(f"  {name:22} median {cuts[49] * 1e3:.1f} ms, p99 {cuts[98] * 1e3:.1f} ms")
+        show(name, f"median {cuts[49] * 1e3:.1f} ms, p99 {cuts[98] * 1e3:.1f} ms of {len(delays)}")
+
+    print("From a rule's match to a subscriber, about 100 alerts a second")
+    print("Target: 50 ms at p99")
+    alert = "CREATE RULE told AS SELECT epc FROM arrival WHERE SERIAL(epc) LIKE '{}' EMIT Alert;"
+    light = Load(reads=200_000, tags=100, reads_per_tag=100, reads_per_second=10_000)
+    show_delays("at 10,000 reads/s", run_agent(programs, light, alert.format("%")).delays)
+    heavy = Load(reads=20_000_000, tags=10_000, reads_per_tag=180, reads_per_second=1_000_000)
+    rules = EPCIS_RULES + alert.format("%00")
+    show_delays("at a million reads/s, with EPCIS", run_agent(programs, heavy, rules).delays)
+    show_delays("baseline: sync, then publish", bare_delays(programs, count=1000, interval=0.01))
 
 
 def engine(programs: Path) -> None:

@@ -1,13 +1,21 @@
 // An LLRP reader that sends prepared reports at a given rate, or as fast as they are taken, and
-// then raises GPI 1 to mark the end. First it times a decode-only pass over the same bytes.
+// then raises GPI 1 to mark the end.
 //
 // usage: read-source READS TAGS READS_PER_TAG READS_PER_SECOND
+//
+// It prints its port and two baselines: the reads a second of a decode-only pass over the same
+// bytes, and the bytes a tag of a plain hash map. It starts sending when a line comes on its
+// standard input, and then prints the time.
 
 #include <boost/endian/conversion.hpp>
 #include <fmt/core.h>
+#include <malloc.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <string>
+#include <unordered_map>
 
 #include "core/clock.h"
 #include "net/tcp.h"
@@ -21,8 +29,6 @@ namespace {
 constexpr std::size_t kHeaderBytes = 10;
 constexpr std::size_t kStampBytes = 8;
 constexpr std::uint16_t kAntennas = 4;
-/// Long enough for the agent's memory to be measured while it is idle.
-constexpr Duration kIdleTime = 2s;
 
 struct Load {
   std::size_t reads = 0;
@@ -86,6 +92,18 @@ double decodedReadsPerSecond(const std::vector<Bytes>& frames) {
   return total / toSeconds(currentTime() - start);
 }
 
+/// What the simplest presence filter needs: where and when each tag was last read.
+double plainBytesPerTag(const Load& load) {
+  const auto allocated = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
+  const std::size_t before = allocated();
+  std::unordered_map<Epc, std::pair<Time, std::uint16_t>, Epc::Hash> last_reads;
+  for (std::size_t number = 0; number < load.tags; ++number) {
+    const Read read = readNumber(number, load);
+    last_reads[read.epc] = {read.time, read.antenna};
+  }
+  return static_cast<double>(allocated() - before) / static_cast<double>(load.tags);
+}
+
 /// The time is the last field of each tag's record, and the records are all of one size.
 void stampFrame(Bytes& frame, std::size_t reads, Time now) {
   const std::size_t record = (frame.size() - kHeaderBytes) / reads;
@@ -136,10 +154,12 @@ class ReadSource {
 void serveLoad(const Load& load) {
   std::vector<Bytes> frames = prepareFrames(load);
   net::TcpListener listener({"127.0.0.1", 0});
-  fmt::print("{} {}\n", listener.port(), decodedReadsPerSecond(frames));
+  fmt::print("{} {} {}\n", listener.port(), decodedReadsPerSecond(frames), plainBytesPerTag(load));
   std::fflush(stdout);
   ReadSource source(listener);
-  source.serveUntil(currentTime() + kIdleTime);
+  for (pollfd go{STDIN_FILENO, POLLIN}; poll(&go, 1, 0) == 0;) {
+    source.serveUntil(currentTime() + 10ms);
+  }
   source.send(frames, load);
   source.serveUntil(currentTime() + 10min);
 }
@@ -153,6 +173,6 @@ int main(int argc, char** argv) {
     edge::readers::llrp::serveLoad(
         {std::stoul(argv[1]), std::stoul(argv[2]), std::stoul(argv[3]), std::stoul(argv[4])});
   } catch (const edge::net::TcpError&) {
-    // The agent hung up, which is how each run ends.
+    return 0;  // The agent hung up, which is how each run ends.
   }
 }

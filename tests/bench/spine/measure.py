@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from subprocess import PIPE
 
 import paho.mqtt.client as mqtt
 from system.agent import Agent
@@ -58,6 +58,7 @@ class Run:
     """What one run showed. Times are seconds and sizes bytes."""
 
     decode_rate: float = 0
+    plain_bytes_per_tag: float = 0
     started: float = 0
     ended: float = 0
     events: int = 0
@@ -65,6 +66,7 @@ class Run:
     delays: list[float] = field(default_factory=list)
     idle_memory: int = 0
     peak_memory: int = 0
+    memory_afterwards: int = 0
     cpu: float = 0
     counters: dict[str, int] = field(default_factory=dict)
 
@@ -73,7 +75,7 @@ class Run:
             self.events += message.payload.count(b'"eventID"')
         elif message.kind == "status":
             if message.json["state"] == "down":
-                self.counters = message.json["counters"]
+                self.counters = message.json.get("counters", {})
         elif message.json["rule"] == "done":
             # Delivery keeps order, so all that the reads caused so far has arrived too.
             self.events_by_end, self.ended = self.events, message.time
@@ -100,39 +102,41 @@ def workplace(programs: Path) -> Iterator[tuple[Path, Broker]]:
 
 
 @contextmanager
-def read_source(programs: Path, load: Load) -> Iterator[IO[str]]:
+def read_source(programs: Path, load: Load) -> Iterator["subprocess.Popen[str]"]:
     sizes = (load.reads, load.tags, load.reads_per_tag, load.reads_per_second)
     command = [str(programs / "read-source"), *map(str, sizes)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as source:
-        assert source.stdout
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as source:
         try:
-            yield source.stdout
+            yield source
         finally:
             source.kill()
 
 
-def run_agent(programs: Path, load: Load, rules: str) -> Run:
-    """Fails unless every read was taken in and every event arrived."""
+def run_agent(programs: Path, load: Load, rules: str, rest: float = 2) -> Run:
+    """Stops it `rest` seconds after the last read. Fails if any read or event was lost."""
     run = Run()
     with ExitStack() as stack:
         folder, broker = stack.enter_context(workplace(programs))
         source = stack.enter_context(read_source(programs, load))
-        port, decode_rate = source.readline().split()
-        run.decode_rate = float(decode_rate)
+        assert source.stdin and source.stdout
+        port, *baselines = source.stdout.readline().split()
+        run.decode_rate, run.plain_bytes_per_tag = map(float, baselines)
         zones = [ZONE.format(number=number, timeout=load.zone_timeout) for number in range(1, 5)]
         site = SITE.format(reader_port=port, broker_url=broker.url) + "".join(zones)
         (folder / "site.toml").write_text(site)
         (folder / "rules.sql").write_text(END_RULE + rules)
         stack.enter_context(Subscriber(broker, on_message=run.take))
         agent = stack.enter_context(Agent(folder / "site.toml"))
-        agent.wait_for_log("started")
-        time.sleep(1.5)
+        agent.wait_for_log("connected to mqtt")
+        time.sleep(1)
         run.idle_memory = memory_of(agent.pid, "VmRSS")
-        run.started = float(source.readline())
+        print(file=source.stdin, flush=True)
+        run.started = float(source.stdout.readline())
         wait_until(lambda: run.ended, "the end of the reads", LONGEST_RUN)
         run.cpu = cpu_of(agent.pid)
-        time.sleep(2)
+        time.sleep(rest)
         run.peak_memory = memory_of(agent.pid, "VmHWM")
+        run.memory_afterwards = memory_of(agent.pid, "VmRSS")
         agent.stop()
         wait_until(lambda: run.counters, "the last status")
     dropped = {name: total for name, total in run.counters.items() if ".dropped." in name}
@@ -140,6 +144,16 @@ def run_agent(programs: Path, load: Load, rules: str) -> Run:
     assert run.counters["pipeline.reads"] == load.reads, run.counters
     assert run.counters.get("pipeline.epcis_events", 0) == run.events, (run.counters, run.events)
     return run
+
+
+def bare_memory(programs: Path) -> int:
+    """The resident size of an agent with no reader, rule or uplink: its code and libraries."""
+    with tempfile.TemporaryDirectory(dir=programs.parent) as name:
+        site = Path(name, "site.toml")
+        site.write_text('agent.id = "bare"')
+        with Agent(site) as agent:
+            agent.wait_for_log("started")
+            return memory_of(agent.pid, "VmRSS")
 
 
 def bare_delays(programs: Path, count: int, interval: float) -> list[float]:
