@@ -27,8 +27,9 @@ edge_unit_tests(transport edge_transport)
 edge_unit_tests(edge-agent edge_app)
 
 if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(bench/engine)
   add_subdirectory(bench/spine)
-  add_custom_target(benchmarks DEPENDS edge-agent read-source)
+  add_custom_target(benchmarks DEPENDS edge-agent engine-bench read-source)
 
   # The system's own Python, because that is where apt puts the modules.
   set(EDGE_PYTHON /usr/bin/python3 CACHE FILEPATH "Python for the system tests")
