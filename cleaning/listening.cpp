@@ -53,7 +53,7 @@ bool Listening::refresh(PlaceState& place, Time time) {
   for (std::size_t position = 0; position < place.antennas.size(); ++position) {
     Antenna& antenna = place.antennas[position];
     const bool down = antenna.faulty || isDown(antenna.port.reader);
-    if (antenna.down && !down) antenna.resumed = time;
+    if (antenna.down != down) (down ? antenna.failed : antenna.resumed) = time;
     changed |= antenna.down != down;
     antenna.down = down;
     if (down) place.down |= Layout::bitOf(position);
@@ -104,13 +104,21 @@ bool Listening::anyPortalImpaired() const {
 }
 
 Time Listening::resumedAt(PlaceId place, AntennaSet antennas) const {
+  return latest(place, antennas, &Antenna::resumed);
+}
+
+Time Listening::failedAt(PlaceId place, AntennaSet antennas) const {
+  return latest(place, antennas, &Antenna::failed);
+}
+
+Time Listening::latest(PlaceId place, AntennaSet antennas, Time Antenna::* change) const {
   const std::vector<Antenna>& all = places_[indexOf(place)].antennas;
-  Time resumed = kLongAgo;
+  Time time = kLongAgo;
   for (std::size_t position = 0; position < all.size(); ++position) {
     if ((antennas & Layout::bitOf(position)) == 0) continue;
-    resumed = std::max(resumed, all[position].resumed);
+    time = std::max(time, all[position].*change);
   }
-  return resumed;
+  return time;
 }
 
 }  // namespace edge::cleaning

@@ -45,6 +45,8 @@ class Listening {
 
   /// When the last of these antennas came back up, or kLongAgo.
   Time resumedAt(PlaceId place, AntennaSet antennas = ~AntennaSet{0}) const;
+  /// When the last of these antennas went down, or kLongAgo.
+  Time failedAt(PlaceId place, AntennaSet antennas) const;
 
  private:
   struct Reader {
@@ -56,6 +58,7 @@ class Listening {
     /// Reported down itself, whatever its reader's state.
     bool faulty = false;
     bool down = false;
+    Time failed = kLongAgo;
     Time resumed = kLongAgo;
   };
   struct PlaceState {
@@ -69,6 +72,7 @@ class Listening {
 
   /// True when the place's state changed.
   bool refresh(PlaceState& place, Time time);
+  Time latest(PlaceId place, AntennaSet antennas, Time Antenna::* change) const;
 
   const Layout& layout_;
   const ReaderNames& names_;

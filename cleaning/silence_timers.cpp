@@ -30,7 +30,9 @@ void SilenceTimers::fireUpTo(Time time) {
     } else {
       const Timer timer = soon_.top();
       soon_.pop();
-      if (const auto reader = listening_.readerBehind(timer.place, timer.due)) {
+      const auto reader =
+          timer.waits_for_readers ? listening_.readerBehind(timer.place, timer.due) : std::nullopt;
+      if (reader) {
         waiting_[indexOf(*reader)].push(timer);
       } else {
         owner_.onTimer(timer);

@@ -14,16 +14,27 @@ namespace edge::cleaning {
 
 /// Cannot be cancelled: its owner remembers `due`, and ignores a timer that differs.
 struct Timer {
+  /// One that fires when the present and every reader of the place have reached `time`.
+  Timer(Time time, PlaceId of_place, Slot of_tag = kNoSlot)
+      : due(time), place(of_place), slot(of_tag) {}
+
+  /// One that waits for no reader.
+  static Timer byTheClock(Time time, PlaceId of_place, Slot of_tag) {
+    Timer timer(time, of_place, of_tag);
+    timer.waits_for_readers = false;
+    return timer;
+  }
+
   Time due;
-  PlaceId place{};
+  PlaceId place;
+  bool waits_for_readers = true;
   /// The tag that it is for, or kNoSlot for the place itself.
-  Slot slot = kNoSlot;
+  Slot slot;
 
   auto operator<=>(const Timer&) const = default;
 };
 
-/// The cleaner's present, and timers that fire once both the present and every reader of their
-/// place have reached them. The cost of a timer hardly depends on how many there are.
+/// The cleaner's present, and its timers. The cost of a timer hardly depends on how many there are.
 class SilenceTimers {
  public:
   class Owner {
@@ -44,8 +55,10 @@ class SilenceTimers {
   void set(const Timer& timer);
 
   void advanceTo(Time time) {
+    // A backlog's reads come from before the present, and so may the timers that they set.
+    time = std::max(time, now_);
     if (time >= next_) fireUpTo(time);
-    now_ = std::max(now_, time);
+    now_ = time;
     started_ = std::min(started_, now_);
   }
 

@@ -43,10 +43,11 @@ class TagTable {
     if ((size_ + 1) * 2 > index_.size()) grow();
     const Slot slot = takeSlot();
     (*this)[slot].epc = epc;
-    place({hashOf(epc), slot});
+    const Entry entry{hashOf(epc), slot};
+    place(entry);
     ++size_;
     if (oldestSeenOnce() != kNoSlot && newcomers_.size() > slot_count_) newcomers_.pop_front();
-    newcomers_.push_back(slot);
+    newcomers_.push_back(entry);
     return slot;
   }
 
@@ -68,15 +69,17 @@ class TagTable {
   /// The row that gives way first to a flood of new tags, or kNoSlot.
   Slot oldestSeenOnce() {
     for (; !newcomers_.empty(); newcomers_.pop_front()) {
-      const Row& row = (*this)[newcomers_.front()];
-      if (!row.epc.empty() && row.seenOnce()) return newcomers_.front();
+      const auto [hash, slot] = newcomers_.front();
+      const Row& row = (*this)[slot];
+      // By now the slot may belong to a later tag, whose turn has not come.
+      if (!row.epc.empty() && row.seenOnce() && hashOf(row.epc) == hash) return slot;
     }
     return kNoSlot;
   }
 
   /// Removes the row that oldestSeenOnce() has just given.
   void removeOldestSeenOnce() {
-    remove(newcomers_.front());
+    remove(newcomers_.front().slot);
     newcomers_.pop_front();
   }
 
@@ -133,8 +136,8 @@ class TagTable {
   std::uint32_t mask_ = 15;
   std::vector<std::unique_ptr<std::array<Row, kChunk>>> chunks_;
   std::deque<Slot> free_;
-  /// Slots in the order they were added. Those since read again leave when they reach the front.
-  std::deque<Slot> newcomers_;
+  /// Rows in the order they were added. Those since read again leave when they reach the front.
+  std::deque<Entry> newcomers_;
   std::uint32_t size_ = 0;
   Slot slot_count_ = 0;
 };

@@ -2,39 +2,57 @@
 
 #include <algorithm>
 
-#include "cleaning/power.h"
 #include "cleaning/zones/zones.h"
 
 namespace edge::cleaning {
 namespace {
 
-/// Seconds over which energy fades: a reader hops through enough channels to even them out.
-constexpr float kEnergyMemory = 5;
-/// A tag that is read seldom needs this many reads for the same.
-constexpr float kReadsRemembered = 8;
-/// 5 dB: twice the deviation that frequency hopping gives a still tag's reads.
-constexpr float kMoveMargin = 3.16F;
+/// Seconds over which strength fades: a reader hops through enough channels to even them out. It
+/// is longer for a tag with gaps, as when readers take turns.
+constexpr float kShortestFading = 4;
+constexpr float kLongestFading = 15;
+/// However seldom a tag is read, about its last ten reads count.
+constexpr float kLeastKept = 0.9F;
+
+/// 6 dB, in weightOf(): more than frequency hopping can open between two antennas.
+constexpr float kClearLead = 8;
+/// 3 dB. It moves a tag that has just come, or one for which it lasts kLastingLead seconds.
+constexpr float kLead = 2.83F;
+constexpr float kLastingLead = 15;
+constexpr Duration kSettling = 4s;
 
 /// A zone that misses its tag for this long, and for longer than it is used to, has lost it...
 constexpr float kShortestLoss = 2;
 constexpr float kLossFactor = 3;
 /// ...if other zones have read it this often meanwhile.
 constexpr std::uint8_t kReadsToTakeOver = 2;
+/// A zone that lost a tag and has it back this soon was only waiting for its turn.
+constexpr Duration kLongestTurn = 15s;
+
 /// A reader's progress trails by up to a keepalive; by more, it has stalled.
 constexpr Duration kStall = 2s;
 /// Time for a tag that a portal has placed to leave the range of the antennas behind it.
 constexpr Duration kClearOfDoor = 10s;
+
+Duration lossTimeOf(const ZoneTag& tag) {
+  return fromSeconds(std::max(kShortestLoss, kLossFactor * tag.rhythm.longest()));
+}
+
+/// Lets `elapsed` seconds pass.
+void fade(ZoneTag& tag, float elapsed) {
+  const bool led = tag.strengths.ofBestRival() > kLead * tag.strengths.ofHome();
+  // One stray read before a long silence is no lasting lead.
+  tag.led_for = led ? tag.led_for + std::min(elapsed, kShortestLoss) : 0;
+  const float memory = std::clamp(tag.rhythm.longest(), kShortestFading, kLongestFading);
+  tag.strengths.fade(std::max(memory / (memory + elapsed), kLeastKept));
+}
 
 }  // namespace
 
 void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
   ZoneTag& tag = tags_[slot];
   const float home_before = tag.strengths.ofHome();
-  if (read.time > tag.last_read) {
-    const auto elapsed = static_cast<float>(toSeconds(read.time - tag.last_read));
-    const float memory = std::max(kEnergyMemory, kReadsRemembered * tag.rhythm.usual());
-    tag.strengths.fade(memory / (memory + elapsed));
-  }
+  if (read.time > tag.last_read) fade(tag, secondsIn(read.time - tag.last_read));
   if (read.time >= tag.last_read) {
     if (read.time > tag.last_read || role.zone != tag.last_zone) tag.last_antennas = 0;
     tag.last_antennas |= role.bit_in_zone;
@@ -46,11 +64,13 @@ void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
     return;
   }
 
-  tag.strengths.addToHome(powerOf(centiDbmOf(read)));
+  tag.strengths.addToHome(weightOf(read));
+  // For a tag that a portal placed, the time since then is no gap between reads.
+  if (read.time > tag.last_at_home && tag.antennas != 0) learnGap(tag, read.time);
   tag.antennas |= role.bit_in_zone;
   if (read.time <= tag.last_at_home) return;
-  learnGap(tag, read.time);
   tag.last_at_home = read.time;
+  if (tag.timer_due == kNever) watch(slot);
   if (tag.reads_elsewhere != 0) {
     // Two zones are reading it in turn.
     zones_[indexOf(role.zone)].overlaps = true;
@@ -65,58 +85,78 @@ void Zones::weighRival(Slot slot, const Read& read, const AntennaRole& role, flo
   // A zone that cannot listen keeps the strength it had, or any cross read would take its tags.
   if (deaf) tag.strengths.addToHome(home_before - tag.strengths.ofHome());
   const bool anew = !tag.strengths.hasHeard(role.zone);
-  const float energy = tag.strengths.addToRival(role.zone, powerOf(centiDbmOf(read)));
+  const float strength = tag.strengths.addToRival(role.zone, weightOf(read));
   if (read.time < tag.last_read) return;
 
-  tag.heard_anew |= anew;
+  tag.heard_anew = tag.heard_anew || anew;
   if (tag.reads_elsewhere == 0) tag.first_elsewhere = read.time;
   if (tag.reads_elsewhere < 255) ++tag.reads_elsewhere;
 
   bool moved = false;
   if (tag.state == ZoneTag::State::kArriving) {
-    moved = energy > tag.strengths.ofHome();
+    moved = strength > tag.strengths.ofHome();
   } else if (tag.state == ZoneTag::State::kPlaced && tag.antennas == 0) {
     moved = read.time >= tag.arrived + kClearOfDoor;
-  } else if (tag.reads_elsewhere >= kReadsToTakeOver) {
-    moved = deaf ? tag.heard_anew : hasHomeLostIt(tag, read.time);
-    moved = moved || energy > kMoveMargin * tag.strengths.ofHome();
   } else {
-    // Where zones take turns, a rival never gets two reads in a row.
-    moved = !anew && energy > kMoveMargin * tag.strengths.ofHome();
+    // A zone's first read of a tag never moves it, however strong.
+    moved = !anew && isOutread(tag, strength);
+    if (!moved && tag.reads_elsewhere >= kReadsToTakeOver) {
+      moved = deaf ? tag.heard_anew : hasHomeLostIt(tag, strength);
+    }
   }
   if (moved) moveToLastZone(slot);
 }
 
-bool Zones::isHomeDeaf(const ZoneTag& tag, Time time) const {
-  return (listening_.downAntennas(tag.home()) & tag.antennas) != 0 ||
-         listening_.heardUpTo(tag.home()) < time - kStall;
+bool Zones::isOutread(const ZoneTag& tag, float rival) {
+  if (rival < tag.strengths.ofBestRival()) return false;
+  const Duration stay = tag.last_read - tag.arrived;
+  const bool first_zone = tag.previous == PlaceId::kNowhere;
+  if (first_zone && stay < kArrivalWait) return false;
+  const bool lead_is_enough = (first_zone && stay < kSettling) || tag.led_for >= kLastingLead;
+  return rival > (lead_is_enough ? kLead : kClearLead) * tag.strengths.ofHome();
 }
 
-bool Zones::hasHomeLostIt(const ZoneTag& tag, Time time) const {
+bool Zones::isHomeDeaf(const ZoneTag& tag, Time time) const {
+  return missesAntenna(tag) || listening_.heardUpTo(tag.home()) < time - kStall;
+}
+
+bool Zones::hasHomeLostIt(const ZoneTag& tag, float rival) const {
+  if (tag.last_read - tag.last_at_home <= lossTimeOf(tag)) return false;
+  if (kClearLead * rival < tag.strengths.ofBestRival()) return false;
   const Time since = std::max(tag.last_at_home, listening_.resumedAt(tag.home(), tag.antennas));
-  const double silence = toSeconds(std::min(time, listening_.heardUpTo(tag.home())) - since);
-  return silence > std::max(kShortestLoss, kLossFactor * tag.rhythm.longest());
+  return std::min(tag.last_read, listening_.heardUpTo(tag.home())) - since > lossTimeOf(tag);
+}
+
+bool Zones::wasLastElsewhere(const ZoneTag& tag) const {
+  if (tag.reads_elsewhere == 0 || tag.last_zone == tag.home()) return false;
+  // Among zones that take turns at a tag, it is chance which of them has the last read.
+  const Duration outlasted = tag.last_read - tag.last_at_home;
+  return tag.heard_anew || outlasted > std::min(lossTimeOf(tag), timeoutOf(tag) / 2);
 }
 
 void Zones::moveToLastZone(Slot slot) {
   ZoneTag& tag = tags_[slot];
   const PlaceId from = tag.home();
-  const bool lost = tag.strengths.addToRival(tag.last_zone, 0) < tag.strengths.ofHome();
   tag.strengths.moveHomeTo(tag.last_zone);
-  if (lost) tag.strengths.dropRival(from);
 
   if (tag.state != ZoneTag::State::kArriving) {
     const Time arrived = std::max(tag.first_elsewhere, tag.last_at_home);
     const Time left = tag.state == ZoneTag::State::kPlaced ? arrived : tag.last_at_home;
     sink_.onMovement(Departure{tag.epc, from, tag.home(), tag.arrived, left});
     sink_.onMovement(Arrival{tag.epc, tag.home(), from, arrived});
+
+    const Duration away = arrived - tag.arrived;
+    if (tag.home() == tag.previous && tag.previous_fell_silent && away <= kLongestTurn) {
+      tag.rhythm.addGap(secondsIn(away));
+    }
+    tag.previous = from;
+    tag.previous_fell_silent = secondsIn(tag.last_read - tag.last_at_home) > tag.rhythm.longest();
     tag.arrived = arrived;
     tag.state = ZoneTag::State::kPresent;
   }
   tag.last_at_home = tag.last_read;
   tag.antennas = tag.last_antennas;
-  tag.reads_elsewhere = 0;
-  tag.heard_anew = false;
+  tag.forgetRivalReads();
   watch(slot);
 }
 

@@ -3,42 +3,50 @@
 namespace edge::cleaning {
 namespace {
 
-/// In Gen2 session 1, a tag that has been read may keep quiet for five seconds.
-constexpr double kShortestTimeout = 5;
 /// A tag's rhythm is unknown until it has been watched for this long.
-constexpr double kNewTagTimeout = 10;
+constexpr double kNewTagTime = 10;
+constexpr double kNewTagTimeout = 15;
 /// Gaps come in runs, and the next long one may well be longer.
-constexpr double kLongestGapFactor = 3;
-/// Waiting longer for a tag that is usually read well saves few false departures.
-constexpr double kLongestOutage = 27;
-/// A tag that is always read seldom, as in a large stock, may miss this many turns.
-constexpr double kUsualGapFactor = 3;
+constexpr double kGapFactor = 3;
+/// Outages have so long a tail that waiting longer than this saves few false departures.
+constexpr double kLongestOutage = 28;
+/// A tag with an even chance in each round misses this many in a row once in 256 times.
+constexpr double kMostRoundsMissed = 8;
 constexpr double kLongestTimeout = 600;
 
-/// An outage moves the zone's allowance this far towards twice its length.
-constexpr double kOutageWeight = 0.25;
-/// The allowance halves after so many seconds with no outage, summed over tags.
-constexpr double kCalmToHalve = 3600;
+/// Outages an hour for each well-read tag: still goods have under the first, and tags among
+/// people over the second.
+constexpr double kCalmRate = 3;
+constexpr double kTroubledRate = 8;
+/// Seconds of calm that a zone is credited with at the start.
+constexpr double kAssumedCalm = 200;
+constexpr Duration kOutageHalfLife = 10min;
 
 }  // namespace
 
 Duration Patience::timeoutFor(const Rhythm& rhythm) const {
-  const double least = rhythm.watched() < kNewTagTimeout ? kNewTagTimeout : kShortestTimeout;
-  const double for_outages = std::max(kLongestGapFactor * rhythm.longest(), outage());
-  const double for_rhythm = std::min(kUsualGapFactor * rhythm.usual(), kLongestTimeout);
-  return fromSeconds(std::max({least, std::min(for_outages, kLongestOutage), for_rhythm}));
+  const double least = std::max({rhythm.watched() < kNewTagTime ? kNewTagTimeout : kLongestRest,
+                                 kGapFactor * rhythm.usual(), kGapFactor * round_});
+  const double most = std::max(kLongestOutage, kMostRoundsMissed * round_);
+  const double hidden = kLongestOutage * (rhythm.longest() > kLongestRest ? 1 : proneness());
+  const double wanted = std::max(kGapFactor * rhythm.longest(), hidden);
+  return fromSeconds(std::min(std::max(least, std::min(wanted, most)), kLongestTimeout));
 }
 
-void Patience::addOutage(float gap, const Rhythm& rhythm) {
-  const bool foreseen = gap <= kLongestGapFactor * rhythm.longest();
-  if (foreseen || rhythm.watched() == 0) return;
-  const double wanted = std::min(2.0 * gap, 2 * kLongestOutage);
-  const double known = outage();
-  if (wanted <= known) return;
-  outage_ = known + kOutageWeight * (wanted - known);
-  calm_ = 0;
+void Patience::addRareGap(Time time, float gap, const Rhythm& rhythm) {
+  if (time >= next_fading_) {
+    well_read_ /= 2;
+    outages_ /= 2;
+    next_fading_ = time + kOutageHalfLife;
+  }
+  if (gap > kLongestRest && gap > kGapFactor * rhythm.longest()) ++outages_;
 }
 
-double Patience::outage() const { return outage_ * kCalmToHalve / (kCalmToHalve + calm_); }
+double Patience::proneness() const {
+  // One outage may be that tag's own fault.
+  if (outages_ <= 1) return 0;
+  const double rate = (outages_ - 1) * 3600 / (well_read_ + kAssumedCalm);
+  return std::clamp((rate - kCalmRate) / (kTroubledRate - kCalmRate), 0.0, 1.0);
+}
 
 }  // namespace edge::cleaning

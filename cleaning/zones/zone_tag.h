@@ -33,20 +33,31 @@ struct ZoneTag {
   Time timer_due = kNever;
   Strengths strengths;
   Rhythm rhythm;
+  /// Seconds for which another zone has been reading it better than its own.
+  float led_for = 0;
   /// Those of its zone that have read it during this stay.
   AntennaSet antennas = 0;
   /// Those of last_zone that read it at the very time of last_read.
   AntennaSet last_antennas = 0;
   PlaceId last_zone = PlaceId::kNowhere;
+  /// The zone that it moved here from.
+  PlaceId previous = PlaceId::kNowhere;
   State state = State::kGone;
   /// By other zones, since last_at_home. It stops at 255.
   std::uint8_t reads_elsewhere = 0;
   /// One of those was by a zone that had not heard it before.
-  bool heard_anew = false;
-  bool read_again = false;
+  bool heard_anew : 1 = false;
+  /// It left `previous` during an unusual gap in that zone's reads.
+  bool previous_fell_silent : 1 = false;
+  bool read_again : 1 = false;
 
   PlaceId home() const { return strengths.home(); }
   bool seenOnce() const { return !read_again && state != State::kPlaced; }
+  void forgetRivalReads() {
+    reads_elsewhere = 0;
+    heard_anew = false;
+    led_for = 0;
+  }
 };
 static_assert(sizeof(ZoneTag) <= 112);
 

@@ -2,21 +2,19 @@
 
 #include <algorithm>
 
-#include "cleaning/power.h"
-
 namespace edge::cleaning {
 namespace {
 
 using State = ZoneTag::State;
 
-/// Time for a reader to go round its antennas, so that each zone has had its turn.
-constexpr Duration kArrivalWait = 800ms;
 /// A tag that returns within this time was more likely hidden than away.
 constexpr Duration kGoneMemory = 5min;
 /// Enough departed tags to learn from, and little memory.
 constexpr std::uint32_t kMostGone = 16384;
 /// No timer is set further ahead, so that one that no longer counts is soon rid of.
 constexpr Duration kFurthestTimer = 10min;
+/// A tag that has been read well for this long without an antenna does not need it.
+constexpr Duration kProofWithoutAntenna = 1min;
 
 }  // namespace
 
@@ -26,6 +24,7 @@ Zones::Zones(const Layout& layout, const Listening& listening, SilenceTimers& ti
       timers_(timers),
       sink_(sink),
       evicted_(counters["cleaning.dropped.tag_seen_once"]),
+      unplaced_(counters["cleaning.dropped.too_many_tags"]),
       most_tags_(layout.limits().zone_tags) {
   for (const ZoneSpec& spec : layout.zones()) zones_.push_back({spec.timeout, {}, false});
 }
@@ -51,7 +50,7 @@ Intake Zones::onRead(const Read& read, const AntennaRole& role) {
     weighRead(slot, read, role);
     return Intake::kRepeat;
   }
-  if (read.time <= tag.last_at_home) return Intake::kRepeat;
+  if (read.time <= tag.last_read) return Intake::kRepeat;
   if (role.zone == tag.home()) {
     learnGap(tag, read.time);
   } else {
@@ -85,20 +84,20 @@ void Zones::beginStay(Slot slot, const Read& read, const AntennaRole& role) {
   tag.state = State::kArriving;
   tag.arrived = tag.last_at_home = tag.last_read = read.time;
   tag.strengths = Strengths(role.zone);
-  tag.strengths.addToHome(powerOf(centiDbmOf(read)));
+  tag.strengths.addToHome(weightOf(read));
   tag.antennas = tag.last_antennas = role.bit_in_zone;
   tag.last_zone = role.zone;
-  tag.reads_elsewhere = 0;
-  tag.heard_anew = false;
+  tag.previous = PlaceId::kNowhere;
+  tag.forgetRivalReads();
   if (!zones_[indexOf(role.zone)].overlaps) announce(tag);
   watch(slot);
 }
 
 void Zones::learnGap(ZoneTag& tag, Time read_time) {
-  const auto gap = static_cast<float>(toSeconds(read_time - tag.last_at_home));
+  const float gap = secondsIn(read_time - tag.last_at_home);
   // A gap in listening says nothing about the tag. Only long gaps are worth the look-up.
   if (gap > 1 && listening_.resumedAt(tag.home(), tag.antennas) > tag.last_at_home) return;
-  zones_[indexOf(tag.home())].patience.addGap(gap, tag.rhythm);
+  zones_[indexOf(tag.home())].patience.addGap(read_time, gap, tag.rhythm);
   tag.rhythm.addGap(gap);
 }
 
@@ -113,33 +112,37 @@ void Zones::onTimer(const Timer& timer) {
   if (tag.timer_due != timer.due) return;
   tag.timer_due = kNever;
   if (tag.epc.empty()) return;
-  if (tag.state == State::kPresent && (listening_.downAntennas(tag.home()) & tag.antennas) != 0) {
-    any_suspended_ = true;
-    return;
-  }
 
   const Time deadline = deadlineOf(tag);
-  if (deadline > timer.due || timer.place != tag.home()) {
+  if (deadline > timer.due) {
     watch(timer.slot);
   } else if (tag.state == State::kGone) {
     forget(timer.slot);
+  } else if (tag.state == State::kPresent && missesAntenna(tag)) {
+    any_suspended_ = true;
+  } else if (listening_.readerBehind(tag.home(), timer.due)) {
+    tag.timer_due = timer.due;
+    timers_.set({timer.due, tag.home(), timer.slot});
   } else if (tag.state == State::kArriving) {
     announce(tag);
     watch(timer.slot);
-  } else if (tag.reads_elsewhere != 0 && tag.last_zone != tag.home()) {
+  } else if (wasLastElsewhere(tag)) {
     moveToLastZone(timer.slot);
   } else {
     depart(timer.slot, wasInterrupted(tag));
   }
 }
 
+Duration Zones::timeoutOf(const ZoneTag& tag) const {
+  const Zone& zone = zones_[indexOf(tag.home())];
+  return zone.fixed_timeout ? *zone.fixed_timeout : zone.patience.timeoutFor(tag.rhythm);
+}
+
 Time Zones::deadlineOf(const ZoneTag& tag) const {
   if (tag.state == State::kPlaced) return kNever;
-  if (tag.state == State::kArriving) return tag.arrived + kArrivalWait;
   if (tag.state == State::kGone) return tag.last_at_home + kGoneMemory;
-  const Zone& zone = zones_[indexOf(tag.home())];
-  const Duration timeout =
-      zone.fixed_timeout ? *zone.fixed_timeout : zone.patience.timeoutFor(tag.rhythm);
+  const Duration timeout = timeoutOf(tag);
+  if (tag.state == State::kArriving) return tag.arrived + std::min(kArrivalWait, timeout);
   return std::max(tag.last_at_home, listening_.resumedAt(tag.home(), tag.antennas)) + timeout;
 }
 
@@ -151,7 +154,15 @@ void Zones::watch(Slot slot) {
   // An overdue timer is waiting for a stalled reader, which may no longer concern this tag.
   if (tag.timer_due <= due && tag.timer_due > timers_.now()) return;
   tag.timer_due = due;
-  timers_.set({due, tag.home(), slot});
+  // By then the tag may be in another zone, so onTimer() finds which readers to wait for.
+  timers_.set(Timer::byTheClock(due, tag.home(), slot));
+}
+
+bool Zones::missesAntenna(const ZoneTag& tag) const {
+  const AntennaSet missed = listening_.downAntennas(tag.home()) & tag.antennas;
+  if (missed == 0) return false;
+  return listening_.isBlind(tag.home()) || tag.rhythm.longest() > kLongestRest ||
+         tag.last_at_home < listening_.failedAt(tag.home(), missed) + kProofWithoutAntenna;
 }
 
 bool Zones::wasInterrupted(const ZoneTag& tag) const {
@@ -196,9 +207,7 @@ void Zones::endStayBefore(const Epc& epc, Time crossing) {
   ZoneTag& tag = tags_[slot];
   announce(tag);
   if (tag.state != State::kPresent) return;
-  if (tag.last_at_home < crossing && tag.reads_elsewhere != 0 && tag.last_zone != tag.home()) {
-    moveToLastZone(slot);
-  }
+  if (tag.last_at_home < crossing && wasLastElsewhere(tag)) moveToLastZone(slot);
   if (tag.last_at_home < crossing) depart(slot, false);
 }
 
@@ -221,7 +230,10 @@ void Zones::carry(const Epc& epc, PlaceId from, PlaceId to, Time crossing, bool 
   }
   if (to == PlaceId::kNowhere) return;
   if (slot == kNoSlot) slot = admit(epc);
-  if (slot == kNoSlot) return;
+  if (slot == kNoSlot) {
+    unplaced_.add();
+    return;
+  }
 
   ZoneTag& tag = tags_[slot];
   tag = {.epc = epc, .arrived = crossing, .last_at_home = crossing, .last_read = crossing};

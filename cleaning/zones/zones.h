@@ -38,6 +38,9 @@ class Zones {
   const TagTable<ZoneTag>& tags() const { return tags_; }
 
  private:
+  /// Time for a reader to go round its antennas, so that each zone has had its turn.
+  static constexpr Duration kArrivalWait = 800ms;
+
   struct Zone {
     std::optional<Duration> fixed_timeout;
     Patience patience;
@@ -52,21 +55,29 @@ class Zones {
   void announce(ZoneTag& tag);
   void depart(Slot slot, bool uncertain);
   void forget(Slot slot);
+  Duration timeoutOf(const ZoneTag& tag) const;
   Time deadlineOf(const ZoneTag& tag) const;
   void watch(Slot slot);
+  /// An antenna that the tag depends on is down.
+  bool missesAntenna(const ZoneTag& tag) const;
   bool wasInterrupted(const ZoneTag& tag) const;
 
   // location.cpp: the choice between zones.
   void weighRead(Slot slot, const Read& read, const AntennaRole& role);
   void weighRival(Slot slot, const Read& read, const AntennaRole& role, float home_before);
+  /// `rival` is the strength of the zone that has just read the tag.
+  static bool isOutread(const ZoneTag& tag, float rival);
+  bool hasHomeLostIt(const ZoneTag& tag, float rival) const;
   bool isHomeDeaf(const ZoneTag& tag, Time time) const;
-  bool hasHomeLostIt(const ZoneTag& tag, Time time) const;
+  /// For a tag whose stay is over: it went on to another zone.
+  bool wasLastElsewhere(const ZoneTag& tag) const;
   void moveToLastZone(Slot slot);
 
   const Listening& listening_;
   SilenceTimers& timers_;
   MovementSink& sink_;
   Counter& evicted_;
+  Counter& unplaced_;
   std::uint32_t most_tags_;
   std::vector<Zone> zones_;
   TagTable<ZoneTag> tags_;
