@@ -4,6 +4,7 @@ import argparse
 import os
 import statistics
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from bench.spine.measure import EPCIS_RULES, Load, bare_delays, bare_memory, run_agent
@@ -52,14 +53,22 @@ def latency(programs: Path) -> None:
         cuts = statistics.quantiles(delays, n=100)
         show(name, f"median {cuts[49] * 1e3:.1f} ms, p99 {cuts[98] * 1e3:.1f} ms of {len(delays)}")
 
-    print("From a rule's match to a subscriber, about 100 alerts a second")
+    def measure(name: str, load: Load, rules: str) -> None:
+        # With no wait for late reads, an alert's own time is the moment of its match.
+        run = run_agent(programs, replace(load, max_delay="0s"), rules)
+        show_delays(name, run.delays)
+        show(
+            f"  {load.tags:,} arrivals at once",
+            f"the last after {max(run.opening_delays) * 1e3:.0f} ms",
+        )
+
+    print("From a rule's match to a subscriber of the broker")
     print("Target: 50 ms at p99")
     alert = "CREATE RULE told AS SELECT epc FROM arrival WHERE SERIAL(epc) LIKE '{}' EMIT Alert;"
     light = Load(reads=200_000, tags=100, reads_per_tag=100, reads_per_second=10_000)
-    show_delays("at 10,000 reads/s", run_agent(programs, light, alert.format("%")).delays)
+    measure("at 10,000 reads/s", light, alert.format("%"))
     heavy = Load(reads=20_000_000, tags=10_000, reads_per_tag=180, reads_per_second=1_000_000)
-    rules = EPCIS_RULES + alert.format("%00")
-    show_delays("at a million reads/s, with EPCIS", run_agent(programs, heavy, rules).delays)
+    measure("at a million reads/s, with EPCIS", heavy, EPCIS_RULES + alert.format("%00"))
     show_delays("baseline: sync, then publish", bare_delays(programs, count=1000, interval=0.01))
 
 

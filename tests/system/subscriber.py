@@ -1,6 +1,7 @@
 """An MQTT client that keeps what it receives."""
 
 import json
+import socket
 import threading
 import time
 import uuid
@@ -58,7 +59,7 @@ class Subscriber:
         subscribed = threading.Event()
 
         self._client = mqtt.Client(client_id=f"sub-{uuid.uuid4().hex}", protocol=mqtt.MQTTv5)
-        self._client.on_connect = lambda *_: self._client.subscribe(topic, qos=1)
+        self._client.on_connect = lambda *_: self._subscribe(topic)
         self._client.on_subscribe = lambda *_: subscribed.set()
         self._client.on_message = self._on_message
         self._client.reconnect_delay_set(1, 1)
@@ -91,6 +92,11 @@ class Subscriber:
     def wait_for(self, kind: str, count: int = 1, timeout: float = PATIENCE) -> list[Received]:
         wait_until(lambda: len(self.messages(kind)) >= count, f"{count} on {kind}", timeout)
         return self.messages(kind)
+
+    def _subscribe(self, topic: str) -> None:
+        # Or a burst would wait 40 ms for our acknowledgements, and spoil measured delays.
+        self._client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._client.subscribe(topic, qos=1)
 
     def _on_message(self, _client: object, _data: object, message: Any) -> None:
         self._take(

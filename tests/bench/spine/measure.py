@@ -21,6 +21,7 @@ SITE = """
 [agent]
 id = "bench"
 rules = ["rules.sql"]
+max_delay = "{max_delay}"
 [readers.dock]
 driver = "llrp"
 address = "127.0.0.1:{reader_port}"
@@ -51,6 +52,7 @@ class Load:
     reads_per_tag: int
     reads_per_second: int = 0
     zone_timeout: str = "500ms"
+    max_delay: str = "1s"
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Run:
     ended: float = 0
     events: int = 0
     events_by_end: int = 0
+    # In the first second every tag in view arrives at once, so its delays are kept apart.
+    opening_delays: list[float] = field(default_factory=list)
     delays: list[float] = field(default_factory=list)
     idle_memory: int = 0
     peak_memory: int = 0
@@ -81,7 +85,8 @@ class Run:
             self.events_by_end, self.ended = self.events, message.time
         else:
             matched = datetime.fromisoformat(message.json["time"]).timestamp()
-            self.delays.append(message.time - matched)
+            steady = self.started and matched >= self.started + 1
+            (self.delays if steady else self.opening_delays).append(message.time - matched)
 
 
 def memory_of(pid: int, name: str) -> int:
@@ -122,8 +127,8 @@ def run_agent(programs: Path, load: Load, rules: str, rest: float = 2) -> Run:
         port, *baselines = source.stdout.readline().split()
         run.decode_rate, run.plain_bytes_per_tag = map(float, baselines)
         zones = [ZONE.format(number=number, timeout=load.zone_timeout) for number in range(1, 5)]
-        site = SITE.format(reader_port=port, broker_url=broker.url) + "".join(zones)
-        (folder / "site.toml").write_text(site)
+        site = SITE.format(reader_port=port, broker_url=broker.url, max_delay=load.max_delay)
+        (folder / "site.toml").write_text(site + "".join(zones))
         (folder / "rules.sql").write_text(END_RULE + rules)
         stack.enter_context(Subscriber(broker, on_message=run.take))
         agent = stack.enter_context(Agent(folder / "site.toml"))
