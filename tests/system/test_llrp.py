@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -144,6 +145,18 @@ def test_captures_served_on_a_socket_give_their_reads(external_data, answers):
     for read, wire in zip(reads, expected):
         assert wire["epc_bits"] % 8 or read["epc"] == wire["epc"]
         assert all(read[key] == wire[key] for key in ("antenna", "rssi") if key in wire)
+
+
+def test_reads_among_custom_parameters_are_those_of_the_toolkits_xml(external_data):
+    vectors = external_data / "data/llrp/ltk/dx101_e"
+    tree = ElementTree.parse(vectors.with_suffix(".xml"))
+    expected = [epc.text.strip() for epc in tree.iterfind(".//{*}TagReportData/*/{*}EPC")]
+    last = "FFFF0000FFFF"
+    frames = vectors.with_suffix(".bin").read_bytes() + llrp.report(llrp.tag(last))
+    with FakeReader(frames, answers=False) as reader:
+        output, _ = probe_until(reader, lambda line: last in line, "--json")
+    epcs = [line["epc"] for line in map(json.loads, output.splitlines()) if "epc" in line]
+    assert epcs[:-1] == expected != []
 
 
 def test_wireshark_understands_the_default_set_up(tmp_path):

@@ -93,7 +93,7 @@ TEST_CASE("a frame that claims too much holds up none of those after it") {
     for (const std::size_t piece : {1, 100'000}) {
       CAPTURE(header);
       Conversation talk;
-      feedInPieces(talk, header + good + good, piece);
+      feedInPieces(talk, std::string(header).append(good).append(good), piece);
       CHECK(talk.reads.size() == 2);
       CHECK(talk.dropped("bad_frame") == 1);
     }

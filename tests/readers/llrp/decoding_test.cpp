@@ -12,7 +12,7 @@ std::vector<Read> readsIn(const std::string& tags, const std::string& settings =
   Conversation talk(settings);
   talk.connect();
   talk.feed(frame(61, tags));
-  CHECK(talk.counters.totals().size() == 1);
+  for (const auto& [name, total] : talk.counters.totals()) CHECK(name == "readers.reads");
   return talk.reads;
 }
 
@@ -37,6 +37,8 @@ TEST_CASE("unknown parameters, and another vendor's subtypes, are skipped") {
   CHECK(reads.at(0).antenna == 2);
   CHECK_FALSE(reads.at(0).centi_dbm);
 }
+
+TEST_CASE("an empty report is no fault") { CHECK(readsIn("").empty()); }
 
 TEST_CASE("an omitted field is the same as the last, in this frame or an earlier one") {
   Conversation talk;

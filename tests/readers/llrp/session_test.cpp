@@ -38,6 +38,16 @@ TEST_CASE("an unset clock is mapped, and stamps are microseconds") {
   CHECK(talk.reads.at(1).time == test::at(5));
 }
 
+TEST_CASE("reads that the reader held for us keep their times, up to a minute") {
+  const auto time_given = [](double seen) {
+    Conversation talk;
+    talk.feed(eventAt(0, tlv(256, "0000")) + frame(61, tagWith(seenAt(seen))));
+    return secondsOf(talk.reads.at(0).time);
+  };
+  CHECK(time_given(-59) == -59);
+  CHECK(time_given(-61) == 0);
+}
+
 TEST_CASE("a reader that is in use says so, and is sent nothing") {
   Conversation talk;
   talk.feed(eventAt(0, tlv(256, "0002")));
