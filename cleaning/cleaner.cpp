@@ -12,6 +12,7 @@ Cleaner::~Cleaner() = default;
 const std::vector<Place>& Cleaner::places() const { return stages_->layout_.places(); }
 
 bool Cleaner::isImpaired(StreamId stream) const {
+  if (stream == stream::kSample) return stages_->sensors_.isImpaired();
   if (stream == stream::kArrival || stream == stream::kDeparture) {
     return stages_->listening_.anyZoneImpaired();
   }
@@ -29,7 +30,7 @@ void Cleaner::onInput(const Input& input) {
   stages_->portals_.onInput(input);
 }
 
-void Cleaner::onReading(const Reading& reading) { advanceTo(reading.time); }
+void Cleaner::onReading(const Reading& reading) { stages_->onReading(reading); }
 
 void Cleaner::onHealth(const Health& health) { stages_->onHealth(health); }
 
@@ -42,14 +43,11 @@ void Cleaner::setProgress(ReaderId reader, Time progress) {
   stages_->timers_.onProgress(reader);
 }
 
-void Cleaner::advanceTo(Time now) { stages_->timers_.advanceTo(now); }
+void Cleaner::advanceTo(Time now) { stages_->advanceTo(now); }
 
-Time Cleaner::nextDeadline() const { return stages_->timers_.nextDeadline(); }
+Time Cleaner::nextDeadline() const { return stages_->nextDeadline(); }
 
-void Cleaner::endOfInput() {
-  stages_->listening_.endInput();
-  stages_->timers_.onProgressOfAll();
-}
+void Cleaner::endOfInput() { stages_->endOfInput(); }
 
 void Cleaner::flush() { stages_->flush(); }
 

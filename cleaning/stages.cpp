@@ -25,10 +25,30 @@ Cleaner::Stages::Stages(const Setting& site, Context context)
       zones_(layout_, listening_, timers_, sequencer_, context_.counters),
       portals_(layout_, {listening_, timers_, emitter_, *this, context_.counters,
                          layout_.limits().portal_tags}),
+      sensors_(site["sensors"], layout_, timers_, emitter_, context_.counters),
       repeats_(context_.counters, "cleaning.repeats"),
       duplicates_(context_.counters, "cleaning.dropped.duplicate"),
       refused_(context_.counters, "cleaning.dropped.too_many_tags"),
       unassigned_(context_.counters, "cleaning.dropped.unassigned_antenna") {}
+
+Time Cleaner::Stages::nextDeadline() const {
+  return std::min(timers_.nextDeadline(), side_deadline_ == kLongAgo ? kNever : side_deadline_);
+}
+
+void Cleaner::Stages::meetSideDeadlines(Time time) {
+  if (side_deadline_ == kLongAgo) {
+    if (time == kLongAgo) return;
+    sensors_.start(time);
+    findSideDeadline();
+  }
+  while (side_deadline_ <= time && side_deadline_ != kNever) {
+    timers_.advanceTo(side_deadline_);
+    sensors_.onDeadline();
+    findSideDeadline();
+  }
+}
+
+void Cleaner::Stages::findSideDeadline() { side_deadline_ = sensors_.nextDeadline(); }
 
 void Cleaner::Stages::onReads(std::span<const Read> reads) {
   const TagTable<ZoneTag>& tags = zones_.tags();
@@ -44,7 +64,7 @@ void Cleaner::Stages::onReads(std::span<const Read> reads) {
 }
 
 void Cleaner::Stages::onRead(const Read& read) {
-  timers_.advanceTo(read.time);
+  advanceTo(read.time);
   const AntennaRole& role = layout_.roleOf(read.reader, read.antenna);
   if (role.zone == PlaceId::kNowhere && role.portal == PlaceId::kNowhere) {
     onUnassigned(read);
@@ -82,8 +102,15 @@ void Cleaner::Stages::onUnassigned(const Read& read) {
   context_.problems(fmt::format("antenna {} reads tags, but is in no zone or portal", quote(port)));
 }
 
+void Cleaner::Stages::onReading(const Reading& reading) {
+  advanceTo(reading.time);
+  sensors_.onReading(reading);
+  findSideDeadline();
+}
+
 void Cleaner::Stages::onHealth(const Health& health) {
-  timers_.advanceTo(health.time);
+  advanceTo(health.time);
+  sensors_.onHealth(health);
   const std::vector<PlaceId> changed = listening_.onHealth(health);
   if (changed.empty()) return;
   for (const PlaceId place : changed) {
@@ -98,8 +125,10 @@ void Cleaner::Stages::onClock(const ClockChange& change) {
   if (change.what == ClockChange::What::kStart) {
     flush();
     listening_.setStopped(false, change.time);
+    sensors_.start(change.time);
+    findSideDeadline();
   }
-  timers_.advanceTo(change.time);
+  advanceTo(change.time);
   if (change.what == ClockChange::What::kStart) zones_.onResumed();
   if (change.what == ClockChange::What::kStop) {
     flush();
@@ -108,7 +137,16 @@ void Cleaner::Stages::onClock(const ClockChange& change) {
   }
 }
 
+void Cleaner::Stages::endOfInput() {
+  sensors_.stop();
+  findSideDeadline();
+  listening_.endInput();
+  timers_.onProgressOfAll();
+}
+
 void Cleaner::Stages::flush() {
+  sensors_.stop();
+  findSideDeadline();
   zones_.flush();
   portals_.flush();
 }

@@ -9,6 +9,7 @@
 #include "cleaning/output/emitter.h"
 #include "cleaning/output/sequencer.h"
 #include "cleaning/portals/portals.h"
+#include "cleaning/sensors/sensors.h"
 #include "cleaning/silence_timers.h"
 #include "cleaning/tally.h"
 #include "cleaning/zones/zones.h"
@@ -20,17 +21,29 @@ namespace edge::cleaning {
 ///     reads -+-> zones ---------------+-> sequencer -> emitter
 ///            +-> portals -> passes ---+                   ^
 ///                        -> loads, sightings, evidence ---+
+///     readings -> sensors -> samples ----------------------+
 class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListener {
  public:
   Stages(const Setting& site, Context context);
 
   void onReads(std::span<const Read> reads);
+  void onReading(const Reading& reading);
   void onHealth(const Health& health);
   void onClock(const ClockChange& change);
+  void endOfInput();
   void flush();
+
+  void advanceTo(Time time) {
+    if (time >= side_deadline_) meetSideDeadlines(time);
+    timers_.advanceTo(time);
+  }
+  Time nextDeadline() const;
 
  private:
   friend class Cleaner;
+
+  void meetSideDeadlines(Time time);
+  void findSideDeadline();
 
   void onRead(const Read& read);
   void onUnassigned(const Read& read);
@@ -51,6 +64,10 @@ class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListen
   Sequencer sequencer_;
   Zones zones_;
   Portals portals_;
+  Sensors sensors_;
+  /// The next deadline that waits for no reader, unlike those of `timers_`. It is kLongAgo until
+  /// the first time is known.
+  Time side_deadline_ = kLongAgo;
 
   Tally repeats_;
   Tally duplicates_;

@@ -110,6 +110,7 @@ std::vector<Setting> Setting::items() const {
 
 bool Setting::isTable() const { return *this && asNode(node_).is_table(); }
 bool Setting::isText() const { return *this && asNode(node_).is_string(); }
+bool Setting::isBoolean() const { return *this && asNode(node_).is_boolean(); }
 
 std::string Setting::text() const {
   if (auto given = exactly<std::string>(node_)) return *given;

@@ -45,6 +45,7 @@ class Setting {
 
   bool isTable() const;
   bool isText() const;
+  bool isBoolean() const;
   std::string text() const;
   /// The position of the text among `choices`.
   std::size_t choice(std::initializer_list<std::string_view> choices) const;

@@ -63,6 +63,12 @@ void checkPortalKeys(const Setting& table) {
 
 }  // namespace
 
+std::string uriIn(const Setting& setting, std::string_view example) {
+  std::string uri = setting.text();
+  if (!isUri(uri)) setting.fail(fmt::format("{} is not a URI, such as '{}'", quote(uri), example));
+  return uri;
+}
+
 Layout::Layout(const Setting& site, ReaderNames& readers) : limits_(readLimits(site["cleaning"])) {
   for (const Setting& table : site["zones"].namedEntries()) addZone(table, readers);
   for (const Setting& table : site["portals"].namedEntries()) addPortal(table, readers);
@@ -84,11 +90,7 @@ PlaceId Layout::addPlace(const Setting& table) {
   }
   Place place{table.name(), ""};
   if (const auto location = table["location"]) {
-    place.location = location.text();
-    if (!isUri(place.location)) {
-      location.fail(fmt::format("{} is not a URI, such as 'urn:epc:id:sgln:0614141.00777.1'",
-                                quote(place.location)));
-    }
+    place.location = uriIn(location, "urn:epc:id:sgln:0614141.00777.1");
   }
   places_.push_back(std::move(place));
   antennas_.emplace_back();

@@ -54,6 +54,9 @@ struct Limits {
   std::uint32_t portal_tags = 50'000;
 };
 
+/// The URI that `setting` gives. Throws Error, which shows `example`.
+std::string uriIn(const Setting& setting, std::string_view example);
+
 /// The site's zones and portals, checked. Zones take the first PlaceIds and portals the rest.
 class Layout {
  public:

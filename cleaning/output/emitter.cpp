@@ -26,6 +26,10 @@ Value sideValue(std::optional<Side> side) {
 
 Value textOrNull(std::string_view text) { return text.empty() ? Value() : Value::ofText(text); }
 
+Value realOrNull(std::optional<double> number) {
+  return number && std::isfinite(*number) ? Value::ofReal(*number) : Value();
+}
+
 Value epcList(const std::vector<Epc>& epcs) {
   std::vector<Value> items;
   items.reserve(epcs.size());
@@ -98,6 +102,22 @@ void Emitter::emit(const Evidence& evidence) {
 void Emitter::emitSighting(const Epc& epc, PlaceId portal, Time start, Time end) {
   const std::array fields{Value::ofEpc(epc), nameOf(portal)};
   send(stream::kSighting, portal, start, end, false, fields);
+}
+
+void Emitter::emit(const SensorLabels& sensor, const SensorSample& sample, bool uncertain) {
+  const std::array fields{Value::ofText(sensor.name),
+                          nameOf(sensor.zone),
+                          realOrNull(sample.value),
+                          textOrNull(sensor.unit),
+                          Value::ofText(cleaning::nameOf(sample.quality)),
+                          textOrNull(sensor.device_id),
+                          realOrNull(sample.raw)};
+  send(stream::kSample, sensor.zone, sample.end, sample.end, uncertain, fields);
+}
+
+void Emitter::emitHealth(std::string_view source, std::string_view state, std::string_view reason) {
+  const std::array fields{Value::ofText(source), Value::ofText(state), textOrNull(reason)};
+  send(stream::kHealth, PlaceId::kNowhere, clock_.now(), clock_.now(), false, fields);
 }
 
 void Emitter::send(StreamId stream, PlaceId place, Time start, Time end, bool uncertain,

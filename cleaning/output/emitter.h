@@ -7,6 +7,7 @@
 
 #include "cleaning/layout/layout.h"
 #include "cleaning/output/findings.h"
+#include "cleaning/sensors/sample.h"
 #include "cleaning/silence_timers.h"
 #include "core/event.h"
 
@@ -31,6 +32,14 @@ struct Evidence {
   std::vector<Point> trace;
 };
 
+/// What each sample says of its sensor. Empty text is NULL.
+struct SensorLabels {
+  std::string name;
+  PlaceId zone = PlaceId::kNowhere;
+  std::string unit;
+  std::string device_id;
+};
+
 /// Turns findings into events of the built-in streams, stamped with the present.
 class Emitter final : public MovementSink {
  public:
@@ -40,6 +49,8 @@ class Emitter final : public MovementSink {
   void emit(const Load& load);
   void emit(const Evidence& evidence);
   void emitSighting(const Epc& epc, PlaceId portal, Time start, Time end);
+  void emit(const SensorLabels& sensor, const SensorSample& sample, bool uncertain);
+  void emitHealth(std::string_view source, std::string_view state, std::string_view reason);
 
   std::string newLoadId();
 

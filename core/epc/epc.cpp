@@ -125,6 +125,12 @@ std::vector<std::uint8_t> Epc::bytes() const {
   return {bits.bytes().begin(), bits.bytes().end()};
 }
 
+std::span<std::uint8_t> Epc::bytesInto(std::span<std::uint8_t, kMostBits / 8> room) const {
+  const Bits bits = bitsOf(cell_);
+  std::ranges::copy(bits.bytes(), room.begin());
+  return room.first(bits.bytes().size());
+}
+
 std::optional<std::string> Epc::hex() const {
   if (!hasBits(cell_)) return std::nullopt;
   const Bits bits = bitsOf(cell_);

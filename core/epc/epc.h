@@ -47,6 +47,8 @@ class Epc {
   /// was written in a form that leaves them open, such as a pure identity URI.
   std::vector<std::uint8_t> bytes() const;
   std::size_t bitCount() const;
+  /// As bytes(), without allocating. Gives the part of `room` that it filled.
+  std::span<std::uint8_t> bytesInto(std::span<std::uint8_t, kMostBits / 8> room) const;
 
   /// Upper case.
   std::optional<std::string> hex() const;
