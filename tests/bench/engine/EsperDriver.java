@@ -1,4 +1,5 @@
 import com.espertech.esper.common.client.EPCompiled;
+import com.espertech.esper.common.client.EventSender;
 import com.espertech.esper.common.client.configuration.Configuration;
 import com.espertech.esper.compiler.client.CompilerArguments;
 import com.espertech.esper.compiler.client.EPCompilerProvider;
@@ -6,7 +7,6 @@ import com.espertech.esper.runtime.client.EPEventService;
 import com.espertech.esper.runtime.client.EPRuntime;
 import com.espertech.esper.runtime.client.EPRuntimeProvider;
 import com.espertech.esper.runtime.client.EPStatement;
-import com.espertech.esper.runtime.client.EventSender;
 import java.util.SplittableRandom;
 
 /**
