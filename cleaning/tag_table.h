@@ -1,12 +1,12 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
 #include <deque>
-#include <memory>
 #include <utility>
 #include <vector>
 
+#include "cleaning/huge_pages.h"
 #include "core/epc/epc.h"
 
 namespace edge::cleaning {
@@ -22,12 +22,16 @@ inline constexpr Slot kNoSlot = 0xFFFFFFFF;
 template <typename Row>
 class TagTable {
  public:
+  TagTable() = default;
+  TagTable(const TagTable&) = delete;
+  TagTable& operator=(const TagTable&) = delete;
+
   std::uint32_t size() const { return size_; }
   /// Every slot ever used is below this.
   Slot slotCount() const { return slot_count_; }
 
-  Row& operator[](Slot slot) { return (*chunks_[slot / kChunk])[slot % kChunk]; }
-  const Row& operator[](Slot slot) const { return (*chunks_[slot / kChunk])[slot % kChunk]; }
+  Row& operator[](Slot slot) { return chunks_[slot / kChunk][slot % kChunk]; }
+  const Row& operator[](Slot slot) const { return chunks_[slot / kChunk][slot % kChunk]; }
 
   Slot find(const Epc& epc) const {
     const std::uint32_t hash = hashOf(epc);
@@ -84,16 +88,20 @@ class TagTable {
   }
 
   /// A look-up misses the cache twice. Call the first of these well ahead, and then the second.
-  void prefetchEntry(const Epc& epc) const { __builtin_prefetch(&index_[hashOf(epc) & mask_]); }
-  void prefetchRow(const Epc& epc) const {
+  /// Unless they are inlined, GCC finds that they have no effect and drops the calls.
+  [[gnu::always_inline]] void prefetchEntry(const Epc& epc) const {
+    __builtin_prefetch(&index_[hashOf(epc) & mask_]);
+  }
+  [[gnu::always_inline]] void prefetchRow(const Epc& epc) const {
     const std::uint32_t hash = hashOf(epc);
     std::uint32_t at = hash & mask_;
     while (index_[at].slot != kNoSlot && index_[at].hash != hash) at = (at + 1) & mask_;
     if (index_[at].slot != kNoSlot) prefetchRow(index_[at].slot);
   }
-  void prefetchRow(Slot slot) const {
+  [[gnu::always_inline]] void prefetchRow(Slot slot) const {
     const auto* bytes = reinterpret_cast<const char*>(&(*this)[slot]);
     __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + sizeof(Row) / 2);
     __builtin_prefetch(bytes + sizeof(Row) - 1);
   }
 
@@ -109,12 +117,20 @@ class TagTable {
 
   Slot takeSlot() {
     if (free_.empty()) {
-      if (slot_count_ % kChunk == 0) chunks_.push_back(std::make_unique<std::array<Row, kChunk>>());
+      if (slot_count_ == chunks_.size() * kChunk) addBlock();
       return slot_count_++;
     }
     const Slot slot = free_.back();
     free_.pop_back();
     return slot;
+  }
+
+  /// A small table grows by a chunk, and a large one by two huge pages.
+  void addBlock() {
+    const std::size_t huge = std::max<std::size_t>(2 * kHugePage / (kChunk * sizeof(Row)), 1);
+    const std::size_t chunks = chunks_.size() < huge ? 1 : huge;
+    Row* rows = blocks_.emplace_back(chunks * kChunk).data();
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk) chunks_.push_back(rows + chunk * kChunk);
   }
 
   void place(Entry entry) {
@@ -124,7 +140,7 @@ class TagTable {
   }
 
   void grow() {
-    const std::vector<Entry> old = std::exchange(index_, std::vector<Entry>(index_.size() * 2));
+    const HugeVector<Entry> old = std::exchange(index_, HugeVector<Entry>(index_.size() * 2));
     mask_ = mask_ * 2 + 1;
     for (const Entry entry : old) {
       if (entry.slot != kNoSlot) place(entry);
@@ -132,9 +148,11 @@ class TagTable {
   }
 
   /// Open addressing, at most half full.
-  std::vector<Entry> index_ = std::vector<Entry>(16);
+  HugeVector<Entry> index_ = HugeVector<Entry>(16);
   std::uint32_t mask_ = 15;
-  std::vector<std::unique_ptr<std::array<Row, kChunk>>> chunks_;
+  std::vector<HugeVector<Row>> blocks_;
+  /// Each is kChunk rows of a block.
+  std::vector<Row*> chunks_;
   std::deque<Slot> free_;
   /// Rows in the order they were added. Those since read again leave when they reach the front.
   std::deque<Entry> newcomers_;

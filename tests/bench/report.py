@@ -48,6 +48,16 @@ def memory(programs: Path) -> None:
     show("baseline: a map of last reads", f"{run.plain_bytes_per_tag:.0f} bytes a tag")
 
 
+def scaling(programs: Path) -> None:
+    print("The agent's CPU for each read, with every tag read 20 times and timeouts that adapt")
+    print("Target: the same at a million tags as at 100,000")
+    for name, tags in (("baseline: 100,000 tags", 100_000), ("a million tags", 1_000_000)):
+        load = Load(20 * tags, tags, reads_per_tag=0, zone_timeout=None)
+        run = min((run_agent(programs, load, "") for _ in range(3)), key=lambda each: each.cpu)
+        assert run.counters["pipeline.cleaned_events"] == tags, run.counters
+        show(name, f"{run.cpu / load.reads * 1e9:.0f} ns (the least of 3 runs)")
+
+
 def latency(programs: Path) -> None:
     def show_delays(name: str, delays: list[float]) -> None:
         cuts = statistics.quantiles(delays, n=100)
@@ -77,7 +87,7 @@ def engine(programs: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, memory, latency, engine)}
+    parts = {part.__name__: part for part in (throughput, memory, scaling, latency, engine)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of the built programs")
     parser.add_argument("--only", choices=parts)

@@ -1,5 +1,6 @@
 #include "cleaning/tag_table.h"
 
+#include <array>
 #include <map>
 
 #include "core/random.h"
@@ -32,6 +33,20 @@ TEST_CASE("a tag table agrees with a map through additions and removals") {
   }
   CHECK(table.size() == expected.size());
   CHECK(table.slotCount() <= 600);
+}
+
+TEST_CASE("rows stay where they are while a table grows into huge pages") {
+  struct WideRow : CountedRow {
+    std::array<char, 4000> filling;
+  };
+  TagTable<WideRow> table;
+  std::vector<const WideRow*> rows;
+  for (std::uint32_t number = 0; number < 2500; ++number) {
+    rows.push_back(&table[table.add(test::tag(number))]);
+  }
+  for (std::uint32_t number = 0; number < rows.size(); ++number) {
+    REQUIRE(&table[table.find(test::tag(number))] == rows[number]);
+  }
 }
 
 TEST_CASE("a tag that takes over a slot does not take over its turn to give way") {

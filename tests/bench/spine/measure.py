@@ -33,7 +33,7 @@ ZONE = """
 [zones.rack-{number}]
 antennas = ["dock:{number}"]
 location = "urn:epc:id:sgln:0614141.00777.{number}"
-timeout = "{timeout}"
+{timeout}
 """
 END_RULE = "CREATE RULE done AS SELECT port FROM input WHERE state EMIT Alert;"
 EPCIS_RULES = """
@@ -51,7 +51,7 @@ class Load:
     tags: int
     reads_per_tag: int
     reads_per_second: int = 0
-    zone_timeout: str = "500ms"
+    zone_timeout: str | None = "500ms"
     max_delay: str = "1s"
 
 
@@ -126,7 +126,8 @@ def run_agent(programs: Path, load: Load, rules: str, rest: float = 2) -> Run:
         assert source.stdin and source.stdout
         port, *baselines = source.stdout.readline().split()
         run.decode_rate, run.plain_bytes_per_tag = map(float, baselines)
-        zones = [ZONE.format(number=number, timeout=load.zone_timeout) for number in range(1, 5)]
+        timeout = f'timeout = "{load.zone_timeout}"' if load.zone_timeout else ""
+        zones = [ZONE.format(number=number, timeout=timeout) for number in range(1, 5)]
         site = SITE.format(reader_port=port, broker_url=broker.url, max_delay=load.max_delay)
         (folder / "site.toml").write_text(site + "".join(zones))
         (folder / "rules.sql").write_text(END_RULE + rules)
