@@ -129,9 +129,10 @@ bool Zones::hasHomeLostIt(const ZoneTag& tag, float rival) const {
 
 bool Zones::wasLastElsewhere(const ZoneTag& tag) const {
   if (tag.reads_elsewhere == 0 || tag.last_zone == tag.home()) return false;
-  // Among zones that take turns at a tag, it is chance which of them has the last read.
+  if (tag.heard_anew && !zones_[indexOf(tag.home())].overlaps) return true;
+  // Where zones overlap, it is chance which has the last read of a tag that is carried off.
   const Duration outlasted = tag.last_read - tag.last_at_home;
-  return tag.heard_anew || outlasted > std::min(lossTimeOf(tag), timeoutOf(tag) / 2);
+  return outlasted > std::min(lossTimeOf(tag), timeoutOf(tag) / 2);
 }
 
 void Zones::moveToLastZone(Slot slot) {

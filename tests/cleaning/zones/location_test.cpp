@@ -55,6 +55,14 @@ TEST_CASE("a tag's only read in the next zone still tells where it went") {
   CHECK(storyOf(rig) == "+left -left +right -right");
 }
 
+TEST_CASE("an overlapping neighbour's glimpse of a tag that is carried off is no stay") {
+  CleaningRig rig(kTwoRacks);
+  play(rig,
+       {{"a:1", 2, 0, 20}, {"b:1", 2, 0.1, 20, 0.25, -70}, {"a:1", 1, 0, 20}, {"b:1", 1, 21, 21}});
+  rig.advanceTo(100);
+  CHECK(storyOf(rig) == "+left -left");
+}
+
 TEST_CASE("a small lead moves a tag only when it lasts") {
   double until = 38;
   const char* expected = "+left";
