@@ -36,7 +36,9 @@ void Cleaner::onHealth(const Health& health) { stages_->onHealth(health); }
 
 void Cleaner::onClock(const ClockChange& change) { stages_->onClock(change); }
 
-void Cleaner::setParent(const Epc& /*child*/, const Epc& /*parent*/) {}
+void Cleaner::setParent(const Epc& child, const Epc& parent) {
+  stages_->repair_.setParent(child, parent);
+}
 
 void Cleaner::setProgress(ReaderId reader, Time progress) {
   stages_->listening_.setProgress(reader, progress);

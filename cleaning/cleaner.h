@@ -56,7 +56,8 @@ class Cleaner {
   void onHealth(const Health& health);
   void onClock(const ClockChange& change);
 
-  /// Notes that `child` is now packed in `parent`, or in nothing when `parent` is empty.
+  /// Notes that `child` is now packed in `parent`, or in nothing when `parent` is empty. It gives
+  /// no event, so the sink may call it, and counts from the next microsecond.
   void setParent(const Epc& child, const Epc& parent);
 
   /// Notes that all that `reader` heard up to `progress` has been passed in: its silence counts

@@ -21,34 +21,45 @@ Cleaner::Stages::Stages(const Setting& site, Context context)
       listening_(layout_, context_.readers),
       timers_(listening_, context_.readers.size(), *this),
       emitter_(layout_, timers_, context_.sink, context_.run_id),
-      sequencer_([this](const Epc& epc) { return portals_.undecidedSince(epc); }, emitter_),
+      sequencer_(
+          [this](const Epc& epc) {
+            return std::min(portals_.undecidedSince(epc), repair_.undecidedSince(epc));
+          },
+          *this),
       zones_(layout_, listening_, timers_, sequencer_, context_.counters),
       portals_(layout_, {listening_, timers_, emitter_, *this, context_.counters,
                          layout_.limits().portal_tags}),
+      filters_(site, layout_, context_.counters),
+      ghosts_(timers_, *this, context_.counters),
+      repair_(site,
+              {layout_, listening_, timers_, filters_, zones_, portals_, context_.counters,
+               readRepairLimits(site["repair"])},
+              sequencer_, emitter_),
       sensors_(site["sensors"], layout_, timers_, emitter_, context_.counters),
+      drops_ghosts_(!site["filters"]["ghosts"] || site["filters"]["ghosts"].boolean()),
       repeats_(context_.counters, "cleaning.repeats"),
       duplicates_(context_.counters, "cleaning.dropped.duplicate"),
       refused_(context_.counters, "cleaning.dropped.too_many_tags"),
       unassigned_(context_.counters, "cleaning.dropped.unassigned_antenna") {}
 
-Time Cleaner::Stages::nextDeadline() const {
-  return std::min(timers_.nextDeadline(), side_deadline_ == kLongAgo ? kNever : side_deadline_);
-}
-
-void Cleaner::Stages::meetSideDeadlines(Time time) {
-  if (side_deadline_ == kLongAgo) {
-    if (time == kLongAgo) return;
+void Cleaner::Stages::meetDeadlines(Time time) {
+  if (!started_) {
+    started_ = true;
+    timers_.advanceTo(time);
     sensors_.start(time);
-    findSideDeadline();
   }
-  while (side_deadline_ <= time && side_deadline_ != kNever) {
-    timers_.advanceTo(side_deadline_);
-    sensors_.onDeadline();
-    findSideDeadline();
+  // One at a time, because meeting one may set another.
+  for (Time due = nextDeadline(); due <= time && due != kNever; due = nextDeadline()) {
+    timers_.advanceTo(due);
+    if (ghosts_.nextDeadline() <= due) {
+      ghosts_.onDeadline();
+    } else if (repair_.nextDeadline() <= due) {
+      repair_.onDeadline();
+    } else if (sensors_.nextDeadline() <= due) {
+      sensors_.onDeadline();
+    }
   }
 }
-
-void Cleaner::Stages::findSideDeadline() { side_deadline_ = sensors_.nextDeadline(); }
 
 void Cleaner::Stages::onReads(std::span<const Read> reads) {
   const TagTable<ZoneTag>& tags = zones_.tags();
@@ -60,12 +71,17 @@ void Cleaner::Stages::onReads(std::span<const Read> reads) {
     }
     onRead(reads[at]);
   }
+  publishCounts();
+}
+
+void Cleaner::Stages::publishCounts() {
+  filters_.publishCounts();
   for (Tally* tally : {&repeats_, &duplicates_, &refused_, &unassigned_}) tally->publish();
 }
 
 void Cleaner::Stages::onRead(const Read& read) {
   advanceTo(read.time);
-  const AntennaRole& role = layout_.roleOf(read.reader, read.antenna);
+  AntennaRole role = layout_.roleOf(read.reader, read.antenna);
   if (role.zone == PlaceId::kNowhere && role.portal == PlaceId::kNowhere) {
     onUnassigned(read);
     return;
@@ -73,11 +89,27 @@ void Cleaner::Stages::onRead(const Read& read) {
   listening_.noteRead(read.reader, read.time);
   timers_.onProgress(read.reader);
 
+  if (!filters_.isEmpty() && !filters_.narrow(read, role)) return;
+  if (drops_ghosts_ && !ghosts_.admit(read, role)) return;
+  deliver(read, role);
+}
+
+void Cleaner::Stages::deliver(const Read& read, const AntennaRole& role) {
+  if (!repair_.admit(read, role)) return;
   // The portal goes first, so that what the zone concludes from this read waits for its verdict.
   Intake intake = Intake::kRepeat;
   if (role.portal != PlaceId::kNowhere) intake = portals_[role.portal].onRead(read, role);
   if (role.zone != PlaceId::kNowhere) intake = zones_.onRead(read, role);
   count(intake);
+}
+
+bool Cleaner::Stages::isKnown(const Epc& epc) {
+  return zones_.tags().find(epc) != kNoSlot || repair_.isPacked(epc);
+}
+
+void Cleaner::Stages::onCleared(const Read& read, const AntennaRole& role) {
+  deliver(read, role);
+  publishCounts();
 }
 
 void Cleaner::Stages::count(Intake intake) {
@@ -105,7 +137,6 @@ void Cleaner::Stages::onUnassigned(const Read& read) {
 void Cleaner::Stages::onReading(const Reading& reading) {
   advanceTo(reading.time);
   sensors_.onReading(reading);
-  findSideDeadline();
 }
 
 void Cleaner::Stages::onHealth(const Health& health) {
@@ -126,7 +157,6 @@ void Cleaner::Stages::onClock(const ClockChange& change) {
     flush();
     listening_.setStopped(false, change.time);
     sensors_.start(change.time);
-    findSideDeadline();
   }
   advanceTo(change.time);
   if (change.what == ClockChange::What::kStart) zones_.onResumed();
@@ -139,14 +169,13 @@ void Cleaner::Stages::onClock(const ClockChange& change) {
 
 void Cleaner::Stages::endOfInput() {
   sensors_.stop();
-  findSideDeadline();
   listening_.endInput();
   timers_.onProgressOfAll();
 }
 
 void Cleaner::Stages::flush() {
   sensors_.stop();
-  findSideDeadline();
+  ghosts_.flush();
   zones_.flush();
   portals_.flush();
 }
@@ -164,7 +193,12 @@ void Cleaner::Stages::prefetch(const Timer& timer) {
 }
 
 void Cleaner::Stages::onPass(Pass pass) {
-  const PortalSpec& portal = layout_.portals()[layout_.portalIndex(pass.portal)];
+  repair_.notePass(pass);
+  move(std::move(pass));
+}
+
+void Cleaner::Stages::move(Pass pass) {
+  const PortalSpec& portal = layout_.portal(pass.portal);
   const Pass passed = pass;
   // The sequencer holds all of these until the portal says that it has decided.
   const bool carries =
@@ -177,6 +211,11 @@ void Cleaner::Stages::onPass(Pass pass) {
                out ? portal.outside_zone : portal.inside_zone, passed.end, passed.inferred);
 }
 
-void Cleaner::Stages::onLoad(Load load) { emitter_.emit(load); }
+void Cleaner::Stages::onLoad(Load load) {
+  LoadRepair::Result repaired = repair_.complete(load);
+  for (Pass& pass : repaired.inferred) move(std::move(pass));
+  for (const Epc& epc : repaired.decided) sequencer_.release(epc);
+  emitter_.emit(load);
+}
 
 }  // namespace edge::cleaning

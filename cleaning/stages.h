@@ -4,11 +4,14 @@
 #include <set>
 
 #include "cleaning/cleaner.h"
+#include "cleaning/filters/filters.h"
+#include "cleaning/filters/ghosts.h"
 #include "cleaning/layout/layout.h"
 #include "cleaning/listening.h"
 #include "cleaning/output/emitter.h"
 #include "cleaning/output/sequencer.h"
 #include "cleaning/portals/portals.h"
+#include "cleaning/repair/repair.h"
 #include "cleaning/sensors/sensors.h"
 #include "cleaning/silence_timers.h"
 #include "cleaning/tally.h"
@@ -18,11 +21,14 @@ namespace edge::cleaning {
 
 /// The parts of a Cleaner, and the wiring between them.
 ///
-///     reads -+-> zones ---------------+-> sequencer -> emitter
-///            +-> portals -> passes ---+                   ^
-///                        -> loads, sightings, evidence ---+
-///     readings -> sensors -> samples ----------------------+
-class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListener {
+///     reads -> filters -> ghosts -+-> zones -------------+-> sequencer -> repair -> emitter
+///                                 +-> portals -> passes -+                            ^
+///                                             -> loads, sightings, evidence ----------+
+///     readings -> sensors -> samples -------------------------------------------------+
+class Cleaner::Stages final : private SilenceTimers::Owner,
+                              private PortalListener,
+                              private Ghosts::Owner,
+                              private MovementSink {
  public:
   Stages(const Setting& site, Context context);
 
@@ -34,18 +40,24 @@ class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListen
   void flush();
 
   void advanceTo(Time time) {
-    if (time >= side_deadline_) meetSideDeadlines(time);
+    if (time >= nextDeadline() || !started_) meetDeadlines(time);
     timers_.advanceTo(time);
   }
-  Time nextDeadline() const;
+  Time nextDeadline() const { return std::min(timers_.nextDeadline(), nextSideDeadline()); }
 
  private:
   friend class Cleaner;
 
-  void meetSideDeadlines(Time time);
-  void findSideDeadline();
+  /// Unlike those of `timers_`, these deadlines wait for no reader.
+  Time nextSideDeadline() const {
+    if (!started_) return kNever;
+    return std::min({ghosts_.nextDeadline(), repair_.nextDeadline(), sensors_.nextDeadline()});
+  }
+  void meetDeadlines(Time time);
 
   void onRead(const Read& read);
+  void deliver(const Read& read, const AntennaRole& role);
+  void publishCounts();
   void onUnassigned(const Read& read);
   void count(Intake intake);
 
@@ -54,7 +66,14 @@ class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListen
 
   void onPass(Pass pass) override;
   void onLoad(Load load) override;
-  void onDecided(const Epc& epc) override { sequencer_.release(epc); }
+  void onDecided(const Epc& epc) override { repair_.onDecided(epc); }
+  void move(Pass pass);
+
+  bool isKnown(const Epc& epc) override;
+  void onCleared(const Read& read, const AntennaRole& role) override;
+
+  /// From the sequencer.
+  void onMovement(Movement movement) override { repair_.onMovement(std::move(movement)); }
 
   Context context_;
   Layout layout_;
@@ -64,10 +83,13 @@ class Cleaner::Stages final : private SilenceTimers::Owner, private PortalListen
   Sequencer sequencer_;
   Zones zones_;
   Portals portals_;
+  Filters filters_;
+  Ghosts ghosts_;
+  Repair repair_;
   Sensors sensors_;
-  /// The next deadline that waits for no reader, unlike those of `timers_`. It is kLongAgo until
-  /// the first time is known.
-  Time side_deadline_ = kLongAgo;
+  bool drops_ghosts_;
+  /// It has been given a time.
+  bool started_ = false;
 
   Tally repeats_;
   Tally duplicates_;

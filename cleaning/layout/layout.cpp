@@ -45,7 +45,7 @@ Limits readLimits(const Setting& table) {
 
 void checkPortalKeys(const Setting& table) {
   table.allowOnly({"antennas", "inside", "outside", "trigger", "trigger_state", "close_after",
-                   "inside_zone", "outside_zone", "location"});
+                   "inside_zone", "outside_zone", "location", "include", "exclude", "min_rssi"});
   const bool sided = table["inside"] || table["outside"];
   if (sided && table["antennas"]) table.fail("give antennas, or inside and outside, but not both");
   if (!sided && !table["antennas"]) table.fail("needs antennas, or inside and outside");
@@ -84,6 +84,21 @@ PlaceId Layout::zoneNamed(const Setting& setting) const {
   setting.fail(fmt::format("there is no zone {}{}", quote(name), didYouMean(name, names)));
 }
 
+PlaceId Layout::placeNamed(const Setting& setting, const std::string& name) const {
+  const auto found = std::ranges::find(places_, name, &Place::name);
+  if (found == places_.end()) {
+    std::vector<std::string_view> names;
+    names.reserve(places_.size());
+    for (const Place& place : places_) names.emplace_back(place.name);
+    setting.fail(
+        fmt::format("there is no zone or portal {}{}", quote(name), didYouMean(name, names)));
+  }
+  if (std::ranges::count(places_, name, &Place::name) > 1) {
+    setting.fail(fmt::format("{} is both a zone and a portal; rename one of them", quote(name)));
+  }
+  return static_cast<PlaceId>(found - places_.begin());
+}
+
 PlaceId Layout::addPlace(const Setting& table) {
   if (places_.size() == kMostPlaces) {
     table.fail(fmt::format("a site has at most {} zones and portals", kMostPlaces));
@@ -98,7 +113,7 @@ PlaceId Layout::addPlace(const Setting& table) {
 }
 
 void Layout::addZone(const Setting& table, ReaderNames& readers) {
-  table.allowOnly({"antennas", "timeout", "location"});
+  table.allowOnly({"antennas", "timeout", "location", "include", "exclude", "min_rssi"});
   ZoneSpec& zone = zones_.emplace_back(ZoneSpec{addPlace(table), std::nullopt});
   if (const auto list = table["antennas"]) addAntennas(list, zone.place, Side::kInside, readers);
   if (const auto timeout = table["timeout"]) zone.timeout = timeout.duration(10ms, 7 * 24h);

@@ -71,6 +71,7 @@ class Layout {
   bool isZone(PlaceId place) const { return indexOf(place) < zones_.size(); }
   /// A portal's position in portals().
   std::size_t portalIndex(PlaceId portal) const { return indexOf(portal) - zones_.size(); }
+  const PortalSpec& portal(PlaceId place) const { return portals_[portalIndex(place)]; }
 
   /// In the order of their bits.
   const std::vector<Port>& antennasOf(PlaceId place) const { return antennas_[indexOf(place)]; }
@@ -84,6 +85,8 @@ class Layout {
 
   /// The zone that `setting` names. Throws Error.
   PlaceId zoneNamed(const Setting& setting) const;
+  /// The zone or portal called `name`, which was read from `setting`. Throws Error.
+  PlaceId placeNamed(const Setting& setting, const std::string& name) const;
 
  private:
   PlaceId addPlace(const Setting& table);

@@ -54,7 +54,7 @@ void Emitter::onMovement(Movement movement) {
 void Emitter::emit(Arrival& arrival) {
   const std::array fields{Value::ofEpc(std::move(arrival.epc)), nameOf(arrival.zone),
                           nameOf(arrival.previous), Value::ofBoolean(arrival.inferred)};
-  send(stream::kArrival, arrival.zone, arrival.end, arrival.end, false, fields);
+  send(stream::kArrival, arrival.zone, arrival.end, arrival.end, arrival.uncertain, fields);
 }
 
 void Emitter::emit(Departure& departure) {

@@ -20,6 +20,7 @@ struct Arrival {
   PlaceId previous = PlaceId::kNowhere;
   Time end;
   bool inferred = false;
+  bool uncertain = false;
 };
 
 struct Departure {
@@ -48,6 +49,14 @@ struct Pass {
 
 /// One step of a tag's way through the site. It happened at its `end`.
 using Movement = std::variant<Arrival, Departure, Pass>;
+
+inline Time happenedAt(const Movement& movement) {
+  return std::visit([](const auto& step) { return step.end; }, movement);
+}
+
+inline const Epc& tagOf(const Movement& movement) {
+  return std::visit([](const auto& step) -> const Epc& { return step.epc; }, movement);
+}
 
 struct Load {
   std::string id;

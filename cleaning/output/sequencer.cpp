@@ -3,17 +3,6 @@
 #include <algorithm>
 
 namespace edge::cleaning {
-namespace {
-
-Time happenedAt(const Movement& movement) {
-  return std::visit([](const auto& step) { return step.end; }, movement);
-}
-
-const Epc& tagOf(const Movement& movement) {
-  return std::visit([](const auto& step) -> const Epc& { return step.epc; }, movement);
-}
-
-}  // namespace
 
 void Sequencer::onMovement(Movement movement) {
   const Time happened = happenedAt(movement);

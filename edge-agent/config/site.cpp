@@ -83,8 +83,8 @@ Site Site::load(const std::filesystem::path& file) {
   const auto source = loadSource(file);
   Site site{.settings = Setting::parse(source), .data_dir = file.parent_path() / "state"};
   const Setting& root = site.settings;
-  root.allowOnly({"agent", "readers", "zones", "portals", "cleaning", "sensors", "outputs", "epcis",
-                  "uplinks", "http"});
+  root.allowOnly({"agent", "readers", "zones", "portals", "cleaning", "filters", "repair", "routes",
+                  "links", "sensors", "outputs", "epcis", "uplinks", "http"});
   readAgentTable(site, root["agent"]);
 
   for (const Setting& reader : root["readers"].namedEntries()) site.readers.intern(reader.name());

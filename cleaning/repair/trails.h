@@ -1,0 +1,70 @@
+#pragma once
+
+#include <list>
+#include <unordered_map>
+
+#include "cleaning/repair/context.h"
+#include "cleaning/repair/floor_plan.h"
+#include "cleaning/repair/routes.h"
+
+namespace edge::cleaning {
+
+/// Follows each tag along the routes and the floor plan, and fills in the places that it must have
+/// gone by. It takes each tag's movements in the order they happened, and keeps that order.
+class Trails final : public MovementSink {
+ public:
+  /// Reads `[routes]` and `[[links]]`. Throws Error.
+  Trails(const Setting& site, const RepairContext& context, MovementSink& next);
+
+  void onMovement(Movement movement) override;
+
+  bool hasTravelTimes() const { return plan_.hasTravelTimes(); }
+  /// True, and counted, when the tag cannot have come as far as this read's antenna yet. A place
+  /// that keeps on reading the tag is believed all the same.
+  bool isTooFar(const Read& read, const AntennaRole& role);
+
+ private:
+  struct Trail {
+    Epc epc;
+    /// The `end` of its latest movement.
+    Time moved = kLongAgo;
+    /// Its latest place on the floor plan, and its latest on a route, each with when it was there.
+    PlaceId place = PlaceId::kNowhere;
+    Time at_place = kLongAgo;
+    Checkpoint checkpoint;
+    Time at_checkpoint = kLongAgo;
+    PlaceId portal = PlaceId::kNowhere;
+    Time at_portal = kLongAgo;
+
+    /// The zone that it has been reported to be in, and since when.
+    PlaceId zone = PlaceId::kNowhere;
+    Time arrived = kLongAgo;
+    /// That stay was inferred here, and stands in for one that the zones still have open.
+    bool stands_in = false;
+
+    /// Rises with each read from too far away, and drains with time.
+    float insistence = 0;
+    Time insisted = kLongAgo;
+  };
+
+  Trail* find(const Epc& epc);
+  Trail* findOrAdd(const Epc& epc, PlaceId place);
+  void onDeparture(Trail& trail, Departure& departure) const;
+  std::vector<Checkpoint> skipped(const Trail& trail, Checkpoint reached, Time time);
+  void fillIn(Trail& trail, std::vector<Checkpoint> gap, Checkpoint reached, Time time);
+  void note(Trail& trail, Checkpoint reached, Time time) const;
+
+  const RepairContext& context_;
+  Routes routes_;
+  FloorPlan plan_;
+  MovementSink& next_;
+  /// The one that moved longest ago is first.
+  std::list<Trail> trails_;
+  std::unordered_map<Epc, std::list<Trail>::iterator, Epc::Hash> by_epc_;
+
+  Counter& forgotten_;
+  Counter& too_far_;
+  Counter& unexplained_;
+};
+
+}  // namespace edge::cleaning
