@@ -37,13 +37,19 @@ struct OwnedEvent {
   std::vector<Value> fields;
 
   static OwnedEvent copyOf(const Event& event) {
-    return {event.stream,
-            event.place,
-            event.uncertain,
-            event.time,
-            event.start,
-            event.end,
-            {event.fields.begin(), event.fields.end()}};
+    OwnedEvent copy;
+    copy.assign(event);
+    return copy;
+  }
+  /// Reuses the room that it has.
+  void assign(const Event& event) {
+    stream = event.stream;
+    place = event.place;
+    uncertain = event.uncertain;
+    time = event.time;
+    start = event.start;
+    end = event.end;
+    fields.assign(event.fields.begin(), event.fields.end());
   }
   Event view() const { return {stream, place, uncertain, time, start, end, fields}; }
 };

@@ -42,7 +42,10 @@ class Value {
 
   Kind kind() const { return static_cast<Kind>(cell_.tag()); }
   bool isNull() const { return kind() == Kind::kNull; }
+  /// True when its content lies outside its own sixteen bytes.
+  bool isShared() const { return cell_.shared(); }
 
+  /// False for NULL too.
   bool boolean() const { return cell_.low() != 0; }
   std::int64_t integer() const { return static_cast<std::int64_t>(cell_.low()); }
   double real() const { return std::bit_cast<double>(cell_.low()); }

@@ -25,6 +25,8 @@ struct TableFile {
   /// As the rule file spells it.
   std::string path;
   Location where;
+  /// The positions of its PRIMARY KEY; none when it has none.
+  std::vector<std::size_t> key;
 };
 
 /// Runs a site's rules over events that come in order of `time`. It does no I/O and reads no
@@ -57,6 +59,9 @@ class Engine {
 
   /// The engine reads no file: its owner does, and calls apply().
   std::vector<TableFile> tableFiles() const;
+
+  /// Those that apply() takes. Field::required marks keys too.
+  std::vector<const Schema*> tables() const;
 
   /// The bytes of state that rules and tables hold, by the estimate that budgets use.
   std::size_t stateSize() const;

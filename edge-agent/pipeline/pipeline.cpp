@@ -36,11 +36,13 @@ Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results
       profile_(site.settings["epcis"], cleaner_.places(), calendar_),
       publisher_({site.agent_id, run_id}, catalog_, calendar_, results, counters),
       outputs_(site.settings["outputs"], readers_, calendar_, results, counters),
-      targets_(profile_, publisher_, outputs_),
+      targets_(profile_, publisher_, outputs_, [this](const epcis::Packing& it) { onPacking(it); }),
       engine_(site.rule_files, {catalog_, targets_, calendar_, counters, problemsTo(results)}),
       warnings_(site.warnings) {
   warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
   cleaner_.wantEvidence(engine_.wants(stream::kEvidence));
+  engine_.watchContents(
+      [this](const Epc& child, const Epc& parent) { cleaner_.setParent(child, parent); });
   forward(site.settings["agent"]["forward"]);
 }
 
@@ -132,6 +134,14 @@ void Pipeline::onClock(const ClockChange& change) {
   if (change.what == ClockChange::What::kStep) calendar_.step(change.step);
   cleaner_.onClock(change);
   noteImpairments();
+}
+
+void Pipeline::onPacking(const epcis::Packing& packing) {
+  if (packing.action == epcis::Packing::Action::kDelete) {
+    engine_.unpack(packing.parent, packing.children);
+  } else {
+    engine_.pack(packing.parent, packing.children);
+  }
 }
 
 void Pipeline::noteImpairments() {

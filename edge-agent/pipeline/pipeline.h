@@ -59,6 +59,7 @@ class Pipeline final : public cleaning::OrderedSink, private EventSink {
   void pushRaw(StreamId stream, Time happened, std::span<const Value> fields);
   void pushRead(const Read& read);
   void noteImpairments();
+  void onPacking(const epcis::Packing& packing);
   void onClock(const ClockChange& change);
 
   Counter& reads_;

@@ -10,11 +10,13 @@ namespace {
 
 class EpcisEmitter final : public Emitter {
  public:
-  EpcisEmitter(const EmitClause& clause, const epcis::Profile& profile, Publisher& publisher)
+  EpcisEmitter(const EmitClause& clause, const epcis::Profile& profile, Publisher& publisher,
+               const SiteTargets::PackingSink& on_packing)
       : rule_(clause.rule),
         row_(*clause.row),
         builder_(profile.prepare(clause)),
-        publisher_(publisher) {}
+        publisher_(publisher),
+        on_packing_(on_packing) {}
 
   void emit(const Match& match) override {
     // The end of a condition is no second business event.
@@ -23,6 +25,7 @@ class EpcisEmitter final : public Emitter {
     const std::string fault = event.fault;
     publisher_.publish(match.row.time, std::move(event));
     if (!fault.empty()) alertInvalidEvent(rule_, row_, match, fault, publisher_);
+    if (const auto packing = builder_->packingOf(match)) on_packing_(*packing);
   }
 
  private:
@@ -30,6 +33,7 @@ class EpcisEmitter final : public Emitter {
   const Schema& row_;
   std::unique_ptr<epcis::EventBuilder> builder_;
   Publisher& publisher_;
+  const SiteTargets::PackingSink& on_packing_;
 };
 
 }  // namespace
@@ -38,7 +42,7 @@ std::unique_ptr<Emitter> SiteTargets::bind(const EmitClause& clause) {
   if (equalsIgnoringCase(clause.target, "Alert")) return makeAlertEmitter(clause, publisher_);
   if (equalsIgnoringCase(clause.target, "Output")) return outputs_.makeEmitter(clause);
   if (epcis::isEventType(clause.target)) {
-    return std::make_unique<EpcisEmitter>(clause, profile_, publisher_);
+    return std::make_unique<EpcisEmitter>(clause, profile_, publisher_, on_packing_);
   }
   std::vector<std::string_view> known(epcis::eventTypes().begin(), epcis::eventTypes().end());
   known.insert(known.end(), {"Alert", "Output"});

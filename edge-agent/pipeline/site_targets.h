@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/emit.h"
@@ -12,8 +13,15 @@ namespace edge {
 /// What a rule can EMIT: the five EPCIS event types, Alert and Output.
 class SiteTargets final : public EmitTargets {
  public:
-  SiteTargets(const epcis::Profile& profile, Publisher& publisher, Outputs& outputs)
-      : profile_(profile), publisher_(publisher), outputs_(outputs) {}
+  /// Is told what each valid AggregationEvent packs or unpacks.
+  using PackingSink = std::function<void(const epcis::Packing&)>;
+
+  SiteTargets(const epcis::Profile& profile, Publisher& publisher, Outputs& outputs,
+              PackingSink on_packing)
+      : profile_(profile),
+        publisher_(publisher),
+        outputs_(outputs),
+        on_packing_(std::move(on_packing)) {}
 
   std::unique_ptr<Emitter> bind(const EmitClause& clause) override;
 
@@ -21,6 +29,7 @@ class SiteTargets final : public EmitTargets {
   const epcis::Profile& profile_;
   Publisher& publisher_;
   Outputs& outputs_;
+  PackingSink on_packing_;
 };
 
 }  // namespace edge

@@ -1,0 +1,51 @@
+#include "rules/expression/predicate.h"
+
+#include <algorithm>
+
+#include "rules/expression/function.h"
+
+namespace edge::rules {
+
+std::optional<FieldTest> FieldTest::of(const Expression& term) {
+  if (term.op != Expression::Op::kCompare) return std::nullopt;
+  const bool swapped = term.operands[0].isConstant();
+  const Expression& field = term.operands[swapped ? 1 : 0];
+  const Expression& other = term.operands[swapped ? 0 : 1];
+  if (field.op != Expression::Op::kField || !other.isConstant() || other.constant.isNull()) {
+    return std::nullopt;
+  }
+  return FieldTest{field.slot, swapped ? mirrored(term.outcomes) : term.outcomes, field.position,
+                   other.constant};
+}
+
+std::vector<Choice> Choice::allOf(const Expressions& terms) {
+  std::vector<Choice> choices;
+  for (const Expression& term : terms) {
+    if (const auto test = FieldTest::of(term); test && test->outcomes == kEqual) {
+      choices.push_back({test->field, {test->constant}});
+    } else if (term.op == Expression::Op::kCall && term.function->name == "IN" &&
+               term.operands[0].op == Expression::Op::kField &&
+               term.operands[1].constant.kind() == Kind::kList) {
+      const std::span<const Value> values = term.operands[1].constant.list();
+      choices.push_back({term.operands[0].position, {values.begin(), values.end()}});
+    }
+  }
+  return choices;
+}
+
+Predicate::Predicate(const Expressions& terms) {
+  for (const Expression& term : terms) {
+    if (auto test = FieldTest::of(term)) {
+      tests_.push_back(std::move(*test));
+    } else {
+      others_.push_back(&term);
+    }
+  }
+}
+
+bool Predicate::othersHold(Frame& frame) const {
+  return std::ranges::all_of(
+      others_, [&](const Expression* term) { return isTrue(evaluate(*term, frame)); });
+}
+
+}  // namespace edge::rules

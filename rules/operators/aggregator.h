@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "rules/operators/key_maker.h"
+#include "rules/operators/stage.h"
+#include "rules/plan/plan.h"
+#include "rules/state/accumulator.h"
+
+namespace edge::rules {
+
+/// What one group has gathered.
+struct Totals : Keyed {
+  std::vector<std::unique_ptr<Accumulator>> accumulators;
+  Origin origin;
+  /// For each slot of Grouping::latest; none for one that was absent.
+  std::vector<std::optional<OwnedEvent>> latest;
+  /// What its budget has been charged for all this.
+  std::size_t weight = 0;
+};
+
+/// Gives `accumulator` the frame's value, if the aggregate takes it, and leaves that in `value`.
+bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator, Frame& frame,
+                Stamp stamp, Value& value);
+/// NULL, and a fault, when it is out of range.
+Value resultOf(const plan::Aggregate& aggregate, const Accumulator& accumulator, Frame& frame,
+               Time until);
+
+/// Computes a Grouping's aggregates for groups that its owner keeps.
+class Aggregator {
+ public:
+  /// Which aggregates took a row, a bit each.
+  using Taken = std::uint32_t;
+
+  /// `saves_latest` is for groups that are reported after their last row has left the frame.
+  Aggregator(const plan::Grouping& grouping, Removal removal, bool saves_latest, Budget& budget);
+
+  Key keyOf(Frame& frame) { return key_(frame); }
+
+  void open(Totals& totals);
+  void close(Totals& totals) { budget_.used -= totals.weight; }
+
+  Taken add(Totals& totals, Frame& frame, std::uint64_t serial);
+  /// Those of the last add().
+  std::span<const Value> arguments() const { return arguments_; }
+  void remove(Totals& totals, std::span<const Value> arguments, Taken taken, std::uint64_t serial);
+
+  /// Gives `next` the group's row, with its latest rows, and leaves the frame as it was.
+  void report(Totals& totals, std::span<const Value> key, Time until, Frame& frame, Stage& next);
+  /// The same, when the frame has the group's latest row and nothing needs it afterwards.
+  void reportInPlace(Totals& totals, std::span<const Value> key, Time until, Frame& frame,
+                     Stage& next);
+
+ private:
+  void saveLatest(Totals& totals, const Frame& frame) const;
+  void reweigh(Totals& totals);
+
+  const plan::Grouping& grouping_;
+  Removal removal_;
+  Budget& budget_;
+  KeyMaker key_;
+  std::vector<Slot> latest_slots_;
+  bool weight_varies_;
+  std::vector<Value> arguments_;
+  std::vector<Value> results_;
+  Event result_row_;
+  /// By position in `latest_slots_`: a view of the saved row, and what the frame had instead.
+  std::vector<std::pair<Event, const Event*>> swapped_;
+};
+
+}  // namespace edge::rules

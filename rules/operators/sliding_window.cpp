@@ -1,0 +1,183 @@
+#include "rules/operators/sliding_window.h"
+
+#include <algorithm>
+
+#include "rules/operators/batches.h"
+
+namespace edge::rules {
+
+SlidingWindow::SlidingWindow(const plan::Select& select, Frame& frame, RuleStatus& rule,
+                             Stage& next)
+    : source_(select.sources[plan::kFirstSlot]),
+      shape_(source_.window),
+      has_alarm_(select.alarm.has_value()),
+      has_joins_(!select.probes.empty()),
+      groups_are_partitions_(describe(source_.partition, ", ") ==
+                             describe(select.grouping->keys, ", ")),
+      rule_(rule),
+      next_(next),
+      budget_(rule.newBudget()),
+      aggregator_(*select.grouping, select.removal, has_alarm_ || has_joins_ || shape_.slides(),
+                  budget_),
+      pool_(budget_, select.grouping->aggregates.size()),
+      by_key_(budget_, select.grouping->keys.size()),
+      partition_key_(source_.partition),
+      partitions_(budget_, source_.partition.size()),
+      timer_(rule.newTimer([this, &frame] { onTimer(frame); })) {}
+
+SlidingWindow::~SlidingWindow() {
+  while (Entry* entry = entries_.front()) {
+    entries_.remove(*entry);
+    pool_.free(*entry);
+  }
+}
+
+void SlidingWindow::onRow(Frame& frame) {
+  const Key key = aggregator_.keyOf(frame);
+  Group* group = by_key_.find(key);
+  if (group == nullptr) {
+    group = &by_key_.insert(key);
+    aggregator_.open(*group);
+    groups_.pushBack(*group);
+  }
+  if (entries_.empty() && shape_.range > 0us) {
+    timer_.arm(shape_.slide > 0us ? nextStep(frame.now, shape_.slide) : frame.now + shape_.range);
+  }
+  Entry& entry = addEntry(*group, frame);
+  const bool completes_step = shape_.rows > 0 && enterPartition(entry, frame);
+
+  if (completes_step) {
+    reportStep(entry.partition, kLongAgo, frame);
+  } else if (!shape_.slides() && has_joins_) {
+    markChanged(*group);
+    group->arrived = true;
+  } else if (!shape_.slides()) {
+    aggregator_.reportInPlace(*group, key.values, kLongAgo, frame, next_);
+  }
+  while (budget_.exceeded() && !entries_.empty()) {
+    removeEntry(*entries_.front());
+    rule_.noteDropped(shape_.span() + 1us);
+  }
+  if (!changed_.empty() && !has_joins_) endEvent(frame);
+}
+
+void SlidingWindow::endEvent(Frame& frame) {
+  if (!shape_.slides()) flush(frame);
+}
+
+SlidingWindow::Entry& SlidingWindow::addEntry(Group& group, Frame& frame) {
+  const Aggregator::Taken taken = aggregator_.add(group, frame, ++rows_);
+  Entry& entry = pool_.copy(aggregator_.arguments());
+  entry.group = &group;
+  entry.time = frame.now;
+  entry.start = frame.origin.start;
+  entry.serial = rows_;
+  entry.taken = taken;
+  entry.uncertain = frame.origin.uncertain;
+  if (group.entries.empty()) group.origin.start = entry.start;
+  group.uncertain_rows += entry.uncertain ? 1 : 0;
+  group.origin.uncertain = group.uncertain_rows > 0;
+  group.entries.pushBack(entry);
+  entries_.pushBack(entry);
+  return entry;
+}
+
+bool SlidingWindow::enterPartition(Entry& entry, Frame& frame) {
+  Partition& partition = partitions_.findOrInsert(partition_key_(frame));
+  entry.partition = &partition;
+  partition.entries.pushBack(entry);
+  if (++partition.size > shape_.rows) {
+    growing_ = entry.group;
+    removeEntry(*partition.entries.front());
+    growing_ = nullptr;
+  }
+  if (shape_.slide_rows == 0 || ++partition.since_step < shape_.slide_rows) return false;
+  partition.since_step = 0;
+  return true;
+}
+
+void SlidingWindow::removeEntry(Entry& entry) {
+  Group& group = *entry.group;
+  aggregator_.remove(group, pool_.valuesOf(entry), entry.taken, entry.serial);
+  group.uncertain_rows -= entry.uncertain ? 1 : 0;
+  group.origin.uncertain = group.uncertain_rows > 0;
+  group.entries.remove(entry);
+  entries_.remove(entry);
+  if (Partition* partition = entry.partition) {
+    partition->entries.remove(entry);
+    // The only partition stays, and goes on counting towards its step.
+    if (--partition->size == 0 && partition_key_.size() > 0) partitions_.erase(*partition);
+  }
+  pool_.free(entry);
+
+  const bool emptied = group.entries.empty();
+  if (!emptied) group.origin.start = group.entries.front()->start;
+  if (has_alarm_ && &group != growing_ && (emptied || !shape_.slides())) markChanged(group);
+  if (emptied && !group.changed) erase(group);
+}
+
+void SlidingWindow::markChanged(Group& group) {
+  if (!std::exchange(group.changed, true)) changed_.push_back(&group);
+}
+
+void SlidingWindow::erase(Group& group) {
+  groups_.remove(group);
+  aggregator_.close(group);
+  by_key_.erase(group);
+}
+
+void SlidingWindow::flush(Frame& frame) {
+  for (Group* group : changed_) {
+    const bool emptied = group->entries.empty();
+    const bool arrived = std::exchange(group->arrived, false);
+    group->changed = false;
+    if (arrived && !emptied) {
+      aggregator_.report(*group, by_key_.keyOf(*group), kLongAgo, frame, next_);
+    } else if (has_alarm_ && (emptied || !shape_.slides())) {
+      const Origin origin = group->origin;
+      group->origin.end = frame.now;
+      if (rule_.impairedSince(source_.stream, frame.now - shape_.range))
+        group->origin.uncertain = true;
+      frame.cause = emptied ? Frame::Cause::kEmptied : Frame::Cause::kExpiry;
+      aggregator_.report(*group, by_key_.keyOf(*group), kLongAgo, frame, next_);
+      frame.cause = Frame::Cause::kEvent;
+      group->origin = origin;
+    }
+    if (emptied) erase(*group);
+  }
+  changed_.clear();
+}
+
+void SlidingWindow::onTimer(Frame& frame) {
+  const bool steps = shape_.slide > 0us;
+  // A step comes before the events of its time, so it still has those of a whole RANGE ago.
+  const Time newest_gone = frame.now - shape_.range - (steps ? 1us : 0us);
+  while (!entries_.empty() && entries_.front()->time <= newest_gone) removeEntry(*entries_.front());
+  if (steps) {
+    reportStep(nullptr, frame.now, frame);
+  } else if (!changed_.empty()) {
+    flush(frame);
+  }
+  if (entries_.empty()) return;
+  timer_.arm(steps ? frame.now + shape_.slide : entries_.front()->time + shape_.range);
+}
+
+void SlidingWindow::reportStep(const Partition* partition, Time until, Frame& frame) {
+  std::vector<Group*> groups;
+  if (partition == nullptr || partition_key_.size() == 0) {
+    for (Group& group : groups_) {
+      if (!group.entries.empty()) groups.push_back(&group);
+    }
+  } else if (groups_are_partitions_) {
+    groups.push_back(partition->entries.front()->group);
+  } else {
+    for (const Entry& entry : partition->entries) groups.push_back(entry.group);
+  }
+  std::ranges::sort(groups, {}, [](const Group* group) { return group->entries.front()->serial; });
+  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  for (Group* group : groups)
+    aggregator_.report(*group, by_key_.keyOf(*group), until, frame, next_);
+  flush(frame);
+}
+
+}  // namespace edge::rules

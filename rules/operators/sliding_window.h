@@ -1,0 +1,88 @@
+#pragma once
+
+#include <vector>
+
+#include "rules/operators/aggregator.h"
+#include "rules/runtime/rule_status.h"
+#include "rules/state/chain.h"
+
+namespace edge::rules {
+
+/// Groups whose rows leave one by one. Each row is added to its aggregates once and taken out
+/// once, so its cost does not depend on the window's length.
+class SlidingWindow final : public Stage {
+ public:
+  SlidingWindow(const plan::Select& select, Frame& frame, RuleStatus& rule, Stage& next);
+  ~SlidingWindow() override;
+
+  void onRow(Frame& frame) override;
+  /// When joins can make several rows of one event, this follows the last.
+  void endEvent(Frame& frame);
+
+ private:
+  struct Group;
+  struct Partition;
+
+  /// The arguments of the aggregates follow it.
+  struct Entry {
+    Link<Entry> by_age;
+    Link<Entry> in_group;
+    Link<Entry> in_partition;
+    Group* group = nullptr;
+    Partition* partition = nullptr;
+    Time time;
+    Time start;
+    std::uint64_t serial = 0;
+    Aggregator::Taken taken = 0;
+    bool uncertain = false;
+  };
+
+  struct Group : Totals {
+    Chain<Entry, &Entry::in_group> entries;
+    Link<Group> link;
+    std::size_t uncertain_rows = 0;
+    /// It is in `changed_`, perhaps because a row arrived.
+    bool changed = false;
+    bool arrived = false;
+  };
+
+  struct Partition : Keyed {
+    Chain<Entry, &Entry::in_partition> entries;
+    std::uint32_t size = 0;
+    std::uint32_t since_step = 0;
+  };
+
+  Entry& addEntry(Group& group, Frame& frame);
+  /// True when the row completes a step of SLIDE.
+  bool enterPartition(Entry& entry, Frame& frame);
+  void removeEntry(Entry& entry);
+  void markChanged(Group& group);
+  void erase(Group& group);
+  /// Reports the groups in `changed_`, and erases those that are empty.
+  void flush(Frame& frame);
+  void onTimer(Frame& frame);
+  void reportStep(const Partition* partition, Time until, Frame& frame);
+
+  const plan::Source& source_;
+  WindowShape shape_;
+  bool has_alarm_;
+  bool has_joins_;
+  bool groups_are_partitions_;
+  RuleStatus& rule_;
+  Stage& next_;
+  Budget& budget_;
+  Aggregator aggregator_;
+  Pool<Entry> pool_;
+  Chain<Entry, &Entry::by_age> entries_;
+  KeyMap<Group> by_key_;
+  Chain<Group, &Group::link> groups_;
+  KeyMaker partition_key_;
+  KeyMap<Partition> partitions_;
+  /// The group that a row is being added to, which needs no telling that it changed.
+  const Group* growing_ = nullptr;
+  std::vector<Group*> changed_;
+  std::uint64_t rows_ = 0;
+  Timer timer_;
+};
+
+}  // namespace edge::rules

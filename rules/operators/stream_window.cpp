@@ -1,0 +1,49 @@
+#include "rules/operators/stream_window.h"
+
+namespace edge::rules {
+
+StreamWindow::StreamWindow(const plan::Source& source, WindowShape shape, RuleStatus& rule)
+    : source_(source),
+      shape_(shape),
+      rule_(rule),
+      budget_(shape.exists() ? rule.newBudget() : rule.newPassingBudget()),
+      store_(budget_, source.used.size()),
+      timer_(rule.newTimer([this] { expire(); })) {
+  Columns partition;
+  for (const Expression& key : source.partition) partition.push_back(key.position);
+  if (shape.rows > 0) partitions_ = store_.indexOn(partition);
+}
+
+void StreamWindow::add(const Event& event, std::uint64_t serial, bool matched) {
+  if (!shape_.exists()) {
+    if (on_unmatched_ && !matched) on_unmatched_(event);
+    return;
+  }
+  Row& row = store_.add(event, source_.used);
+  row.serial = serial;
+  row.matched = matched;
+  if (shape_.range > 0us) timer_.arm(event.time + shape_.range);
+  if (shape_.rows > 0) {
+    const RowStore::Bucket& partition = store_.bucketOf(row, partitions_);
+    if (partition.size > shape_.rows) leave(*partition.postings.front()->row);
+  }
+  while (budget_.exceeded()) {
+    store_.remove(*store_.rows().front());
+    rule_.noteDropped(span());
+  }
+}
+
+void StreamWindow::leave(Row& row) {
+  if (on_unmatched_ && !row.matched) on_unmatched_(row.event);
+  store_.remove(row);
+}
+
+void StreamWindow::expire() {
+  while (Row* oldest = store_.rows().front()) {
+    const Time due = oldest->event.time + shape_.range;
+    if (due > rule_.now()) return timer_.arm(due);
+    leave(*oldest);
+  }
+}
+
+}  // namespace edge::rules

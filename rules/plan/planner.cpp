@@ -1,0 +1,118 @@
+#include "rules/plan/planner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/plan/actions.h"
+#include "rules/plan/rule_order.h"
+#include "rules/plan/select_planner.h"
+
+namespace edge::rules::plan {
+namespace {
+
+void checkUnion(const syntax::Rule& written, const std::deque<SelectPlanner>& planners) {
+  const std::size_t width = planners[0].fields().size();
+  for (std::size_t position = 0; position < planners.size(); ++position) {
+    const syntax::Select& select = written.selects[position];
+    if (select.alarm) {
+      throw Error(select.alarm->raise.where,
+                  "RAISE WHEN cannot stand in a UNION; read the union "
+                  "from a second rule");
+    }
+    if (const std::size_t own = planners[position].fields().size(); own != width) {
+      throw Error(select.where,
+                  fmt::format("this SELECT has {} columns, and the first has {}", own, width));
+    }
+  }
+}
+
+/// Names come from the first SELECT, and each column gets one type in all of them.
+Schema resultSchema(const std::string& name, std::vector<Field> fields, const Typing& typing,
+                    Rule& rule) {
+  for (std::size_t position = 0; position < fields.size(); ++position) {
+    std::vector<Expression*> column;
+    for (Select& select : rule.selects) column.push_back(&select.columns[position]);
+    Type type = typing.unify(column);
+    // A recording can feed this stream too, and needs a type to be held to.
+    if (type == type::kAny) type = type::kText;
+    if (type == type::kList) type = type::kTexts;
+    fields[position].type = type;
+  }
+  return {name, std::move(fields), true};
+}
+
+void warnOfIdleWindow(const Select& select, const Rule& rule, Relations& relations) {
+  if (select.groupWindow().exists() && !select.grouping && !select.distinct && !rule.distinct) {
+    relations.warn(select.sources[kFirstSlot].where,
+                   "this window does nothing without an aggregate, DISTINCT or a second stream");
+  }
+}
+
+void planRule(const syntax::Rule& written, Relations& relations, const Calendar& calendar,
+              Rule& rule) {
+  rule.where = written.name.where;
+  rule.memory = written.memory;
+  Checker checker(calendar);
+  std::deque<SelectPlanner> planners;
+  for (const syntax::Select& select : written.selects) {
+    planners.emplace_back(select, relations, checker, rule.selects.emplace_back());
+  }
+  const bool is_union = planners.size() > 1;
+  if (is_union) checkUnion(written, planners);
+  rule.stream = relations.addStream(
+      resultSchema(written.name.text, planners[0].fields(), checker.typing(), rule));
+  for (const syntax::Action& action : written.actions) {
+    Action& added = rule.actions.emplace_back(planAction(action, relations.schemaOf(rule.stream),
+                                                         is_union ? nullptr : &planners[0],
+                                                         relations, checker));
+    added.clause.edge_triggered = rule.selects[0].alarm.has_value();
+  }
+  for (SelectPlanner& planner : planners) planner.finish();
+  for (const Select& select : rule.selects) {
+    if (written.union_drops_duplicates) {
+      rule.distinct = std::max(rule.distinct.value_or(0us), duplicateHorizon(select));
+    }
+    warnOfIdleWindow(select, rule, relations);
+  }
+}
+
+void addFeeds(std::vector<StreamId>& to, std::span<const StreamId> feeds) {
+  to.insert(to.end(), feeds.begin(), feeds.end());
+  std::ranges::sort(to);
+  to.erase(std::unique(to.begin(), to.end()), to.end());
+}
+
+void traceFeeds(Program& program, std::size_t streams) {
+  for (std::size_t stream = 0; stream < streams; ++stream) {
+    program.feeds.push_back({static_cast<StreamId>(stream)});
+  }
+  for (const Rule& rule : program.rules) {
+    std::vector<StreamId> feeds;
+    for (const Select& select : rule.selects) {
+      for (const Source& source : select.sources) {
+        if (source.kind == Source::Kind::kStream)
+          addFeeds(feeds, program.feeds[indexOf(source.stream)]);
+      }
+    }
+    for (const Action& action : rule.actions) {
+      if (action.kind != ActionKind::kEmit)
+        addFeeds(program.tables[indexOf(action.table)].feeds, feeds);
+    }
+    program.feeds[indexOf(rule.stream)] = std::move(feeds);
+  }
+}
+
+}  // namespace
+
+Program planScript(const syntax::Script& script, Catalog& catalog, const Calendar& calendar) {
+  Program program;
+  Relations relations(script, catalog, program);
+  for (const syntax::Rule* rule : inRunningOrder(script.rules)) {
+    planRule(*rule, relations, calendar, program.rules.emplace_back());
+  }
+  traceFeeds(program, catalog.size());
+  return program;
+}
+
+}  // namespace edge::rules::plan

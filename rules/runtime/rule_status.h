@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <string>
+
+#include "rules/expression/frame.h"
+#include "rules/limits.h"
+#include "rules/runtime/services.h"
+#include "rules/state/budget.h"
+
+namespace edge::rules {
+
+/// What the operators of one rule share: its place in the order, its memory and its faults.
+class RuleStatus final : public FaultSink {
+ public:
+  RuleStatus(const plan::Rule& rule, std::string name, Rank rank, Services& services);
+
+  Services& services() const { return services_; }
+  Rank rank() const { return rank_; }
+  Time now() const { return services_.timers.now(); }
+
+  /// Of one deadline, a rule's timers fire in the order they were made.
+  Timer newTimer(std::function<void()> on_due) const {
+    return {services_.timers, rank_, std::move(on_due)};
+  }
+
+  /// An equal share of the rule's memory.
+  Budget& newBudget();
+  /// For what lasts only while one event is handled, and so may have all of it.
+  Budget& newPassingBudget();
+  std::size_t stateSize() const;
+
+  /// Notes that state which would have mattered for `span` was dropped to save memory.
+  void noteDropped(Duration span);
+  bool lostState() const { return now() < lossy_until_; }
+
+  /// Whether `stream` may have missed events at any moment after `time`.
+  bool impairedSince(StreamId stream, Time time) const {
+    return services_.impairments.anySince(services_.program.feeds[indexOf(stream)], time);
+  }
+
+  /// Counts one row that a search tried. False once the rule has tried too many for this input.
+  bool mayTryRow(const Location& where) {
+    if (effort_input_ != services_.dispatcher.inputs()) {
+      effort_input_ = services_.dispatcher.inputs();
+      effort_ = 0;
+    }
+    return ++effort_ <= kMostRowsTried || giveUp(where);
+  }
+
+  void onFault(const Location& where, std::string_view what) override;
+
+ private:
+  bool giveUp(const Location& where);
+
+  Services& services_;
+  Time lossy_until_ = kLongAgo;
+  Rank rank_;
+  std::uint64_t effort_input_ = 0;
+  std::uint64_t effort_ = 0;
+  const plan::Rule& rule_;
+  std::string name_;
+  std::list<Budget> shares_;
+  std::list<Budget> passing_;
+  Counter& faults_;
+  Counter& dropped_;
+  int faults_told_ = 0;
+};
+
+}  // namespace edge::rules

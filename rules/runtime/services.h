@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/calendar.h"
+#include "core/counters.h"
+#include "core/problems.h"
+#include "rules/plan/plan.h"
+#include "rules/runtime/dispatcher.h"
+#include "rules/state/impairments.h"
+#include "rules/state/timers.h"
+
+namespace edge::rules {
+
+/// What all the rules and tables of one engine share.
+struct Services {
+  const plan::Program& program;
+  const Calendar& calendar;
+  Counters& counters;
+  ProblemSink problems;
+  Timers timers{};
+  Impairments impairments{};
+  Dispatcher dispatcher{timers, program.feeds.size()};
+};
+
+}  // namespace edge::rules

@@ -1,0 +1,68 @@
+#include "rules/state/accumulator.h"
+
+#include <unordered_map>
+
+#include "rules/state/budget.h"
+
+namespace edge::rules {
+namespace {
+
+/// Passes each value on once, for as long as any row has it.
+class DistinctValues final : public Accumulator {
+ public:
+  explicit DistinctValues(std::unique_ptr<Accumulator> inner) : inner_(std::move(inner)) {}
+
+  void add(const Value& value, Stamp stamp) override {
+    if (const auto found = seen_.find(value); found != seen_.end()) {
+      ++found->second.rows;
+      return;
+    }
+    inner_->add(value, stamp);
+    seen_.emplace(value, Seen{1, stamp});
+    weight_ += kEntrySize + weightOf(value);
+  }
+
+  void remove(const Value& value, Stamp /*stamp*/) override {
+    const auto found = seen_.find(value);
+    if (--found->second.rows > 0) return;
+    inner_->remove(value, found->second.first);
+    weight_ -= kEntrySize + weightOf(found->first);
+    seen_.erase(found);
+    if (16 * (seen_.size() + 4) < seen_.bucket_count()) seen_.rehash(0);
+  }
+
+  Value result(Time until) const override { return inner_->result(until); }
+  std::size_t weight() const override { return weight_ + inner_->weight(); }
+
+ private:
+  static constexpr std::size_t kEntrySize = 80;
+
+  struct Seen {
+    std::size_t rows;
+    Stamp first;
+  };
+
+  std::unique_ptr<Accumulator> inner_;
+  std::unordered_map<Value, Seen, Value::Hash> seen_;
+  std::size_t weight_ = 0;
+};
+
+}  // namespace
+
+bool AggregateShape::keepsNull() const {
+  using enum AggregateKind;
+  return kind == kFirst || kind == kLast || kind == kPrevious || kind >= kCumulativeTime;
+}
+
+std::unique_ptr<Accumulator> makeAccumulator(AggregateShape shape, Removal removal) {
+  if (shape.distinct) {
+    shape.distinct = false;
+    return std::make_unique<DistinctValues>(
+        makeAccumulator(shape, removal == Removal::kNever ? removal : Removal::kAnyOrder));
+  }
+  if (shape.kind < AggregateKind::kMin) return makeMoments(shape);
+  if (shape.kind < AggregateKind::kCumulativeTime) return makePicker(shape.kind, removal);
+  return makeTimeWhile(shape.kind, removal);
+}
+
+}  // namespace edge::rules
