@@ -68,6 +68,7 @@ void Cleaner::Stages::onReads(std::span<const Read> reads) {
     if (prefetching && at + 2 * kPrefetchDistance < reads.size()) {
       tags.prefetchEntry(reads[at + 2 * kPrefetchDistance].epc);
       tags.prefetchRow(reads[at + kPrefetchDistance].epc);
+      ghosts_.prefetch(reads[at + kPrefetchDistance].epc);
     }
     onRead(reads[at]);
   }
@@ -178,6 +179,7 @@ void Cleaner::Stages::flush() {
   ghosts_.flush();
   zones_.flush();
   portals_.flush();
+  repair_.flush();
 }
 
 void Cleaner::Stages::onTimer(const Timer& timer) {

@@ -34,6 +34,7 @@ class Ghosts {
     recent_.note(*entry, read);
     return true;
   }
+  void prefetch(const Epc& epc) const { recent_.prefetch(epc); }
 
   Time nextDeadline() const { return withheld_.empty() ? kNever : withheld_.front().due; }
   /// Decides the oldest withheld read.

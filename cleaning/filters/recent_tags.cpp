@@ -18,6 +18,18 @@ constexpr auto kBitKeys = [] {
   return keys;
 }();
 
+/// For each hex digit from the EPC's end and each value of it, the XOR of its bits' keys.
+constexpr auto kDigitKeys = [] {
+  std::array<std::array<std::uint64_t, 16>, Epc::kMostBits / 4> keys{};
+  for (std::size_t digit = 0; digit < keys.size(); ++digit) {
+    for (unsigned value = 1; value < 16; ++value) {
+      const auto lowest = static_cast<std::size_t>(std::countr_zero(value));
+      keys[digit][value] = keys[digit][value & (value - 1)] ^ kBitKeys[4 * digit + lowest];
+    }
+  }
+  return keys;
+}();
+
 struct Signed {
   std::uint64_t signature;
   std::size_t bit_count;
@@ -28,9 +40,8 @@ Signed signatureOf(const Epc& epc) {
   const auto bytes = epc.bytesInto(room);
   std::uint64_t signature = mixBits(~std::uint64_t{bytes.size()});
   for (std::size_t at = 0; at < bytes.size(); ++at) {
-    for (unsigned rest = bytes[bytes.size() - 1 - at]; rest != 0; rest &= rest - 1) {
-      signature ^= kBitKeys[8 * at + static_cast<std::size_t>(std::countr_zero(rest))];
-    }
+    const std::uint8_t byte = bytes[bytes.size() - 1 - at];
+    signature ^= kDigitKeys[2 * at][byte % 16] ^ kDigitKeys[2 * at + 1][byte / 16];
   }
   return {signature, 8 * bytes.size()};
 }
@@ -43,12 +54,12 @@ std::uint16_t readerBit(ReaderId reader) {
 
 RecentTags::Entry& RecentTags::add(const Read& read) {
   // A flood of tags that are read once takes its own places, and not those of possible twins.
-  const auto worth = [&](const Entry& entry) {
-    const bool is_twin = entry.reads >= kReadsOfTwin && read.time - entry.last_read <= kBurstGap;
-    return std::pair(is_twin, entry.last_read);
+  const auto worth = [](const Entry& entry) {
+    return entry.last_read + kBurstGap * static_cast<int>(entry.reads >= kReadsOfTwin);
   };
   const std::uint64_t key = read.epc.hash();
-  Entry& entry = *std::ranges::min_element(sets_[key % kSets].ways, {}, worth);
+  auto& ways = sets_[key % kSets].ways;
+  Entry& entry = ways[static_cast<std::size_t>(worth(ways[1]) < worth(ways[0]))];
   if (entry.signature != 0) {
     std::uint16_t& slot = by_signature_[entry.signature % kSignatureSlots];
     if (slot == numberOf(entry)) slot = 0;

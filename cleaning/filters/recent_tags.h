@@ -48,6 +48,7 @@ class RecentTags {
     }
     return nullptr;
   }
+  void prefetch(const Epc& epc) const { __builtin_prefetch(&sets_[epc.hash() % kSets]); }
   /// Makes room for a tag that find() does not know.
   Entry& add(const Read& read);
   void note(Entry& entry, const Read& read);

@@ -32,6 +32,7 @@ struct Item {
   Time together = kLongAgo;
   /// It has been seen away from its parent since.
   bool apart = false;
+  /// A zone or a passage has read it since it was packed.
   bool was_read = false;
   /// How often in a row its parent was read without it.
   std::uint8_t portal_misses = 0;
@@ -47,6 +48,7 @@ struct Item {
     Time time = kLongAgo;
   } crossing;
   /// Its latest run of reads at any portal.
+  Time portal_since = kLongAgo;
   Time portal_read = kLongAgo;
   std::uint8_t portal_reads = 0;
   /// It has passed a portal, whose load is yet to come.

@@ -15,13 +15,13 @@ namespace {
 constexpr Duration kOneCrossing = 5s;
 /// A tag that is read for this long after its pallet has gone has stayed behind.
 constexpr Duration kStillReadAfter = 1500ms;
-/// A portal that has this many reads of a tag, and gives it no pass, has not missed it.
+/// A tag that a portal reads this often in a row is not one that it would miss.
 constexpr std::uint8_t kReadsToJudge = 5;
 constexpr Duration kPortalReadGap = 3s;
 /// A zone's reads count against a tag if they are no older than this at the crossing.
 constexpr Duration kRecentZoneRead = 10s;
 /// So many readable tags are not all missed at once.
-constexpr std::size_t kMissedOnlyIfEmptied = 3;
+constexpr std::size_t kTooManyToMiss = 3;
 
 /// One family's part in one load.
 class FamilyCrossing {
@@ -30,7 +30,9 @@ class FamilyCrossing {
       : context_(context), load_(load), family_(family) {
     std::vector<Time> crossings;
     for (const Item* item : family) {
-      if (isListed(*item)) crossings.push_back(item->crossing.time);
+      if (!isListed(*item)) continue;
+      crossings.push_back(item->crossing.time);
+      if (item->portal_reads != 0) in_view_since_ = std::min(in_view_since_, item->portal_since);
     }
     const auto middle = crossings.begin() + std::ssize(crossings) / 2;
     std::ranges::nth_element(crossings, middle);
@@ -47,14 +49,11 @@ class FamilyCrossing {
       const bool carried = item->parent != nullptr && carriers_.contains(item->parent);
       if (item->parent != nullptr && !wasSeen(*item)) weighStay(*item, context_);
       if (wasSeen(*item)) {
-        noteSeen(*item, carried);
+        noteSeen(*item, carried || wasSeen(item->parent == nullptr ? *item : *item->parent));
       } else if (!inferUnseen(*item, carried, passes)) {
         continue;
       }
-      if (wasEmptied(*item)) {
-        for (Item* child : item->children) child->apart = true;
-      }
-      carriers_.insert(item);
+      if (carried || !isFragment(*item)) carriers_.insert(item);
     }
   }
 
@@ -84,16 +83,27 @@ class FamilyCrossing {
     return isQuorum(present, expected);
   }
 
-  bool wasEmptied(const Item& item) const {
-    const auto readable = [](const Item* child) { return child->was_read && !child->apart; };
-    const auto shows = [&](const Item* child) { return evident_.contains(child); };
-    return trusted_ && std::ranges::none_of(item.children, shows) &&
-           static_cast<std::size_t>(std::ranges::count_if(item.children, readable)) >=
-               kMissedOnlyIfEmptied;
+  /// Too many of its children that can be read were not. Either it has been unloaded, or the portal
+  /// caught a part of it from afar. A pallet that does go through is read nearly whole.
+  bool isFragment(const Item& item) const {
+    std::size_t present = 0;
+    std::size_t missed = 0;
+    std::size_t never_read = 0;
+    for (const Item* child : item.children) {
+      if (evident_.contains(child)) {
+        ++present;
+      } else if (!child->apart) {
+        ++(child->was_read ? missed : never_read);
+      }
+    }
+    // With none present and none ever read, its children may well have no tags.
+    const bool mostly_unread = present != 0 && missed + never_read > 2 * present;
+    return (missed >= kTooManyToMiss && !isQuorum(present, present + missed)) ||
+           (missed + never_read > kTooManyToMiss && mostly_unread);
   }
 
-  void noteSeen(Item& item, bool carried) const {
-    if (carried || item.parent == nullptr) {
+  void noteSeen(Item& item, bool with_parent) const {
+    if (with_parent) {
       item.seenWithParent(item.crossing.time);
     } else if (trusted_) {
       item.apart = true;
@@ -126,8 +136,12 @@ class FamilyCrossing {
   }
 
   bool stayedBehind(const Item& item) {
-    if (item.portal_reads >= kReadsToJudge && item.portal_read > time_ + kStillReadAfter) {
-      return true;
+    if (item.portal_reads >= kReadsToJudge) {
+      const bool still_read = item.portal_read > time_ + kStillReadAfter;
+      // The others stayed in view of the portal, as a staged pallet does, while this one went away.
+      const bool went_ahead =
+          item.portal_read > in_view_since_ && item.portal_read < time_ - kOneCrossing;
+      if (still_read || went_ahead) return true;
     }
     const ZoneTag* tag = context_.zoneTag(item.epc);
     if (tag == nullptr || tag->state != ZoneTag::State::kPresent) return false;
@@ -150,6 +164,8 @@ class FamilyCrossing {
   const Load& load_;
   const std::vector<Item*>& family_;
   Time time_;
+  /// Portals have been reading one or other of the listed tags without a break since then.
+  Time in_view_since_ = kNever;
   /// The portal was listening throughout, so a tag's absence says something.
   bool trusted_ = false;
   /// Seen, or vouched for by what is in them.
@@ -161,19 +177,24 @@ class FamilyCrossing {
 
 }  // namespace
 
-void LoadRepair::noteRead(const Read& read) {
+void LoadRepair::noteRead(const Read& read, PlaceId portal) {
   Item* item = contents_.find(read.epc);
   if (item == nullptr) return;
-  if (read.time - item->portal_read > kPortalReadGap) item->portal_reads = 0;
+  if (read.time - item->portal_read > kPortalReadGap) {
+    item->portal_since = read.time;
+    item->portal_reads = 0;
+  }
   item->portal_read = std::max(item->portal_read, read.time);
   if (item->portal_reads < kReadsToJudge) ++item->portal_reads;
+  // A bench reads what is laid open before it, which says nothing of a closed case.
+  item->was_read |= !context_.layout.portal(portal).close_after;
 }
 
 void LoadRepair::notePass(const Pass& pass) {
   Item* item = contents_.find(pass.epc);
   if (item == nullptr) return;
   item->crossing = {pass.portal, pass.direction, false, pass.end};
-  item->was_read = item->in_open_load = true;
+  item->in_open_load = true;
   Time& awaited = outermost(*item).awaits_load;
   awaited = std::min(awaited, pass.start);
 }

@@ -21,7 +21,7 @@ class LoadRepair {
       : context_(context), contents_(contents) {}
 
   /// For each read by a portal.
-  void noteRead(const Read& read);
+  void noteRead(const Read& read, PlaceId portal);
   /// For each pass that a portal saw.
   void notePass(const Pass& pass);
 

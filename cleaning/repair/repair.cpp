@@ -49,17 +49,21 @@ void Repair::setParent(const Epc& child, const Epc& parent) {
 }
 
 void Repair::onDeadline() {
-  if (changes_due_ > zones_.nextDeadline()) {
+  const Time due = nextDeadline();
+  if (changes_due_ == due) {
+    changes_due_ = kNever;
+    for (const Change& change : std::exchange(changes_, {})) apply(change);
+  } else if (zones_.nextDeadline() == due) {
     zones_.onDeadline();
-    return;
+  } else {
+    trails_.onDeadline();
   }
-  changes_due_ = kNever;
-  for (const Change& change : std::exchange(changes_, {})) apply(change);
 }
 
 void Repair::apply(const Change& change) {
   if (Item* child = contents_.setParent(change.child, change.parent)) {
     child->seenWithParent(context_.clock.now());
+    child->was_read = false;
     // It would wait for a load that no longer looks at it as the outermost.
     if (child->awaits_load != kNever) stopAwaitingLoad(*child);
     zones_.onPacked(*child);

@@ -32,7 +32,8 @@ class Repair final : public MovementSink {
   /// False when the read is to be dropped.
   bool admit(const Read& read, const AntennaRole& role) {
     if (trails_.hasTravelTimes() && trails_.isTooFar(read, role)) return false;
-    if (role.portal != PlaceId::kNowhere && !contents_.isEmpty()) loads_.noteRead(read);
+    if (role.portal != PlaceId::kNowhere && !contents_.isEmpty())
+      loads_.noteRead(read, role.portal);
     return true;
   }
 
@@ -44,8 +45,12 @@ class Repair final : public MovementSink {
   /// The earliest crossing that may still be inferred for the tag, or kNever.
   Time undecidedSince(const Epc& epc);
 
-  Time nextDeadline() const { return std::min(changes_due_, zones_.nextDeadline()); }
+  Time nextDeadline() const {
+    return std::min({changes_due_, zones_.nextDeadline(), trails_.nextDeadline()});
+  }
   void onDeadline();
+  /// Gives the movements that it is holding.
+  void flush() { trails_.flush(); }
 
  private:
   struct Change {

@@ -7,8 +7,11 @@ namespace {
 
 /// A zone beside a portal may read a tag for this long after it has gone through.
 constexpr Duration kPortalOverlap = 10s;
-/// Cross reads from afar are rare. This many more than one a second are the tag itself.
-constexpr float kInsistent = 6;
+/// A zone that reads a tag for less than this may have done so from afar.
+constexpr Duration kRealStay = 3s;
+constexpr Duration kHold = 5s;
+/// An arrival is held on while a portal is undecided about the tag, up to this long.
+constexpr Duration kLongestHold = 30s;
 
 Checkpoint reachedBy(const Movement& movement) {
   if (const auto* pass = std::get_if<Pass>(&movement)) return {pass->portal, pass->direction};
@@ -46,6 +49,7 @@ Trails::Trail* Trails::findOrAdd(const Epc& epc, PlaceId place) {
   }
   if (!plan_.has(place) && !routes_.isCheckpoint(place)) return nullptr;
   if (trails_.size() == context_.limits.trails) {
+    release(trails_.front());
     by_epc_.erase(trails_.front().epc);
     trails_.pop_front();
     forgotten_.add();
@@ -56,21 +60,91 @@ Trails::Trail* Trails::findOrAdd(const Epc& epc, PlaceId place) {
 
 void Trails::onMovement(Movement movement) {
   const Checkpoint reached = reachedBy(movement);
-  const Time time = happenedAt(movement);
   const bool idle = routes_.isEmpty() && plan_.isEmpty();
-  if (Trail* trail = idle ? nullptr : findOrAdd(tagOf(movement), reached.place)) {
-    if (auto* departure = std::get_if<Departure>(&movement)) {
-      onDeparture(*trail, *departure);
-    } else if (time >= trail->moved) {
-      fillIn(*trail, skipped(*trail, reached, time), reached, time);
-      note(*trail, reached, time);
+  Trail* trail = idle ? nullptr : findOrAdd(tagOf(movement), reached.place);
+  if (trail == nullptr) {
+    next_.onMovement(std::move(movement));
+    return;
+  }
+  if (trail->held.empty()) {
+    const bool skips = std::holds_alternative<Arrival>(movement) &&
+                       skipped(*trail, reached, happenedAt(movement)) != std::vector<Checkpoint>{};
+    if (!skips) {
+      follow(*trail, std::move(movement), {});
+      return;
     }
-    if (std::holds_alternative<Arrival>(movement)) {
-      trail->zone = reached.place;
-      trail->arrived = time;
+    trail->held_since = context_.clock.now();
+    holds_.push_back({trail->held_since + kHold, trail->epc, trail->held_since});
+  }
+  // A pass does not wait, as its load is about to follow.
+  const bool is_pass = std::holds_alternative<Pass>(movement);
+  trail->held.push_back(std::move(movement));
+  if (is_pass) release(*trail);
+}
+
+void Trails::onDeadline() {
+  const Hold hold = std::move(holds_.front());
+  holds_.pop_front();
+  Trail* trail = find(hold.epc);
+  if (trail == nullptr || trail->held_since != hold.since) return;
+  if (context_.portals.undecidedSince(hold.epc) != kNever && hold.due - hold.since < kLongestHold) {
+    holds_.push_back({hold.due + kHold, hold.epc, hold.since});
+  } else {
+    release(*trail);
+  }
+}
+
+void Trails::flush() {
+  for (const Hold& hold : std::exchange(holds_, {})) {
+    if (Trail* trail = find(hold.epc)) release(*trail);
+  }
+}
+
+void Trails::release(Trail& trail) {
+  trail.held_since = kNever;
+  std::vector<Movement> held = std::exchange(trail.held, {});
+  for (std::size_t at = 0; at < held.size(); ++at) {
+    follow(trail, std::move(held[at]), std::span(held).subspan(at + 1));
+  }
+}
+
+void Trails::follow(Trail& trail, Movement movement, std::span<const Movement> later) {
+  const Checkpoint reached = reachedBy(movement);
+  const Time time = happenedAt(movement);
+  const auto* arrival = std::get_if<Arrival>(&movement);
+  if (auto* departure = std::get_if<Departure>(&movement)) {
+    onDeparture(trail, *departure);
+  } else if (time >= trail.moved && (arrival == nullptr || lasts(*arrival, later))) {
+    const bool has_stayed = trail.zone != PlaceId::kNowhere && time - trail.arrived >= kRealStay;
+    if (has_stayed && trail.arrived >= trail.moved) note(trail, {trail.zone}, trail.arrived);
+    if (auto gap = skipped(trail, reached, time)) {
+      std::erase_if(*gap, [&](Checkpoint one) {
+        return std::ranges::count(later, one.place, [](auto& it) { return reachedBy(it).place; });
+      });
+      fillIn(trail, std::move(*gap), reached, time);
+    } else {
+      unexplained_.add();
     }
+    note(trail, reached, time);
+  }
+  if (arrival != nullptr) {
+    trail.zone = arrival->zone;
+    trail.arrived = time;
+    trail.moved = std::max(trail.moved, time);
   }
   next_.onMovement(std::move(movement));
+}
+
+bool Trails::lasts(const Arrival& arrival, std::span<const Movement> later) const {
+  if (arrival.inferred) return true;
+  for (const Movement& movement : later) {
+    if (const auto* departure = std::get_if<Departure>(&movement)) {
+      return departure->end - arrival.end >= kRealStay;
+    }
+  }
+  const ZoneTag* tag = context_.zoneTag(arrival.epc);
+  return tag != nullptr && tag->home() == arrival.zone &&
+         (tag->state == ZoneTag::State::kPlaced || tag->last_at_home - arrival.end >= kRealStay);
 }
 
 void Trails::onDeparture(Trail& trail, Departure& departure) const {
@@ -83,36 +157,39 @@ void Trails::onDeparture(Trail& trail, Departure& departure) const {
   trail.zone = PlaceId::kNowhere;
   // A room without antennas knows only that the tag has turned up elsewhere, not when it left.
   const bool was_read = !context_.layout.antennasOf(departure.zone).empty();
-  if (was_read && departure.end > trail.at_portal + kPortalOverlap) {
+  const bool is_last_step =
+      departure.start >= trail.at_portal || departure.end > trail.at_portal + kPortalOverlap;
+  if (was_read && is_last_step && departure.end - departure.start >= kRealStay) {
     note(trail, {departure.zone}, departure.end);
   } else if (trail.checkpoint.place == departure.zone) {
     trail.at_checkpoint = departure.end;
+  } else if (was_read) {
+    std::shift_right(trail.glimpsed_in.begin(), trail.glimpsed_in.end(), 1);
+    trail.glimpsed_in.front() = departure.zone;
   }
   trail.moved = std::max(trail.moved, departure.end);
 }
 
-std::vector<Checkpoint> Trails::skipped(const Trail& trail, Checkpoint reached, Time time) {
+std::optional<std::vector<Checkpoint>> Trails::skipped(const Trail& trail, Checkpoint reached,
+                                                       Time time) const {
   const bool on_plan = plan_.has(trail.place) && plan_.has(reached.place);
-  std::optional<std::vector<Checkpoint>> gap;
   if (on_plan && time - trail.at_place < plan_.travelTime(trail.place, reached.place)) {
-    unexplained_.add();
-    return {};
+    return std::nullopt;
   }
+  std::optional<std::vector<Checkpoint>> gap;
   if (routes_.isCheckpoint(reached.place)) {
     const Time left = trail.zone == trail.checkpoint.place ? time : trail.at_checkpoint;
     gap = routes_.between(trail.epc, trail.checkpoint, reached, time - left);
   }
-  if (!gap && on_plan) {
-    gap = plan_.between(trail.place, reached.place);
-    if (!gap) unexplained_.add();
-  }
-  if (!gap) return {};
+  if (!gap) gap = on_plan ? plan_.between(trail.place, reached.place) : std::vector<Checkpoint>{};
+  if (!gap) return gap;
   std::erase_if(*gap, [&](Checkpoint one) {
     const bool just_passed =
         one.place == trail.portal && trail.moved < trail.at_portal + kPortalOverlap;
-    return just_passed || !context_.filters.allows(trail.epc, one.place);
+    return just_passed || std::ranges::count(trail.glimpsed_in, one.place) != 0 ||
+           !context_.filters.allows(trail.epc, one.place);
   });
-  return *gap;
+  return gap;
 }
 
 void Trails::fillIn(Trail& trail, std::vector<Checkpoint> gap, Checkpoint reached, Time time) {
@@ -155,6 +232,7 @@ void Trails::fillIn(Trail& trail, std::vector<Checkpoint> gap, Checkpoint reache
 
 void Trails::note(Trail& trail, Checkpoint reached, Time time) const {
   trail.moved = std::max(trail.moved, time);
+  trail.glimpsed_in = kNoGlimpses;
   if (plan_.has(reached.place)) {
     trail.place = reached.place;
     trail.at_place = time;
@@ -167,28 +245,6 @@ void Trails::note(Trail& trail, Checkpoint reached, Time time) const {
     trail.portal = reached.place;
     trail.at_portal = time;
   }
-}
-
-bool Trails::isTooFar(const Read& read, const AntennaRole& role) {
-  const ZoneTag* tag = context_.zoneTag(read.epc);
-  const bool present = tag != nullptr && tag->state == ZoneTag::State::kPresent;
-  if (present && tag->home() == role.zone) return false;
-  Trail* trail = find(read.epc);
-  if (trail == nullptr) return false;
-
-  const PlaceId from = present ? tag->home() : trail->place;
-  const Duration elapsed = read.time - (present ? tag->last_at_home : trail->at_place);
-  for (const PlaceId to : {role.zone, role.portal}) {
-    if (to == PlaceId::kNowhere) continue;
-    if (std::chrono::abs(elapsed) >= plan_.travelTime(from, to)) return false;
-  }
-  const double drained =
-      std::clamp<double>(toSeconds(read.time - trail->insisted), 0, trail->insistence);
-  trail->insistence = std::min(2 * kInsistent, trail->insistence - static_cast<float>(drained) + 1);
-  trail->insisted = std::max(trail->insisted, read.time);
-  if (trail->insistence > kInsistent) return false;
-  too_far_.add();
-  return true;
 }
 
 }  // namespace edge::cleaning

@@ -62,7 +62,6 @@ void ZoneRepair::adopt(Item& item) const {
   const bool gone = tag->state == ZoneTag::State::kGone;
   item.stay = {tag->home(), tag->arrived, gone ? tag->last_at_home : kNever};
   item.moved = gone ? tag->last_at_home : tag->arrived;
-  item.was_read = tag->state != ZoneTag::State::kPlaced;
 }
 
 void ZoneRepair::onUnpacking(Item& child) {

@@ -96,6 +96,10 @@ TEST_CASE("a case that was taken off its pallet is not inferred") {
     yard.stand("dock", 1, 40, {4});
     expected = "+dock -dock";
   }
+  SUBCASE("it was carried away from a pallet staged beside the portal") {
+    yard.stand("wrap", 40, 99, {kPallet, 1, 2, 3}, -68);
+    yard.stand("wrap", 40, 70, {4}, -68);
+  }
   SUBCASE("it was set down beside the portal") { yard.stand("wrap", 40, 140, {4}, -68); }
   yard.cross("wrap", 100, {kPallet, 1, 2, 3});
   yard.playTo(125);
@@ -144,6 +148,27 @@ TEST_CASE("a pallet none of whose readable cases is read has been emptied") {
   packed(never_read).cross("door", 70, {kPallet});
   never_read.playTo(90);
   CHECK(never_read.story(1) == "(door:out)");
+}
+
+TEST_CASE("a small part of a pallet does not bring the rest with it") {
+  Yard yard;
+  yard.pack({1, 2, 3, 4, 5, 6, 7, 8, 9}, kPallet);
+  yard.cross("scale", 10, {kPallet, 1, 2});
+  yard.cross("wrap", 40, {kPallet, 1, 2, 3, 4, 5, 6, 7, 8, 9});
+  yard.cross("scale", 70, {kPallet, 1, 2, 3, 4, 5});
+  yard.cross("door", 100, {kPallet, 1, 2, 3, 4, 5, 6});
+  yard.playTo(120);
+  CHECK(yard.story(9) == "wrap (door:out)");
+}
+
+TEST_CASE("items that were read at the packing bench are inferred in their closed case") {
+  Yard yard("portals.bench = {antennas = 'bench:1', close_after = '1s'}");
+  yard.stand("bench", 0, 8, {1, 11, 12, 13});
+  yard.playTo(4);
+  yard.pack({11, 12, 13}, 1);
+  yard.cross("wrap", 60, {1});
+  yard.playTo(90);
+  CHECK(yard.story(11) == "bench (wrap)");
 }
 
 TEST_CASE("what is inferred while a portal was not fully listening is uncertain") {

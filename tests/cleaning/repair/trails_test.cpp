@@ -61,6 +61,48 @@ TEST_CASE("a pass that is still being decided is not taken for a skipped one") {
   CHECK(yard.story(1) == "wrap scale +dock -dock");
 }
 
+TEST_CASE("a zone that only glimpses a tag is no step on its route") {
+  Yard yard(kOutbound);
+  SUBCASE("to start from") {
+    yard.stand("rack", 10, 11, {1});
+    yard.cross("scale", 30, {1});
+    yard.playTo(60);
+    CHECK(yard.story(1) == "+rack -rack scale");
+  }
+  SUBCASE("to arrive at") {
+    yard.cross("wrap", 10, {1});
+    yard.stand("dock", 20, 21, {1});
+    yard.playTo(60);
+    CHECK(yard.story(1) == "wrap +dock -dock");
+  }
+  SUBCASE("but it is not inferred either") {
+    yard.cross("wrap", 10, {1});
+    yard.stand("dock", 20, 21, {1});
+    yard.cross("door", 40, {1});
+    yard.playTo(60);
+    CHECK(yard.story(1) == "wrap +dock -dock (scale) door:out");
+  }
+}
+
+TEST_CASE("a zone that reads a tag before it has reached the portal does not double the pass") {
+  Yard yard(kOutbound);
+  yard.cross("wrap", 10, {1});
+  yard.stand("dock", 26, 50, {1});
+  yard.cross("scale", 30.5, {1});
+  yard.playTo(60);
+  CHECK(yard.story(1) == "wrap +dock scale -dock");
+}
+
+TEST_CASE("an arrival that is held for a skipped checkpoint is given at a stop") {
+  Yard yard(kOutbound);
+  yard.cross("wrap", 10, {1});
+  yard.stand("dock", 20, 24, {1});
+  yard.playTo(24);
+  CHECK(yard.story(1) == "wrap");
+  yard->cleaner().flush();
+  CHECK(yard.story(1) == "wrap (scale) +dock");
+}
+
 TEST_CASE("a checkpoint whose reader was down is inferred as uncertain") {
   Yard yard(kOutbound);
   yard.stand("rack", 0, 10, {1});
@@ -129,7 +171,7 @@ TEST_CASE("reads from further away than the tag can have come are dropped") {
     CHECK(yard->counter("cleaning.dropped.too_far") == 4);
   }
   SUBCASE("but not after the time it takes") {
-    yard.stand("dock", 31, 31.75, {1}, -50);
+    yard.stand("dock", 31, 40, {1}, -50);
     yard.playTo(60);
     CHECK(yard.story(1) == "+rack -rack (+bin) (-bin) +dock -dock");
     CHECK(yard->counter("cleaning.dropped.too_far") == 0);
