@@ -13,6 +13,7 @@ DEMO_PACKAGES=(mosquitto python3 python3-paho-mqtt)
 TEST_PACKAGES=(
   "${DEMO_PACKAGES[@]}" openssl python3-pytest python3-jsonschema python3-rfc3987 tshark
 )
+PLOT_PACKAGES=(python3 python3-matplotlib)
 CROSS_PACKAGES=(cmake ninja-build ccache tzdata mmdebstrap qemu-user)
 LINT_PACKAGES=(git clang-format-19 clang-tidy-19 shellcheck shfmt black flake8 mypy)
 
