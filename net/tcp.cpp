@@ -33,6 +33,8 @@ Duration timeLeft(Time deadline) {
   throw TcpError(lowerCase(error.message()));
 }
 
+}  // namespace
+
 /// Turns one asynchronous operation at a time into a blocking call.
 class EventLoop {
  public:
@@ -79,6 +81,8 @@ class EventLoop {
   asio::io_context context_{1};
   std::optional<Outcome> outcome_;
 };
+
+namespace {
 
 std::vector<Tcp::endpoint> lookUpBlocking(const TcpAddress& address) {
   AsioError error;

@@ -28,6 +28,15 @@ class Engine::Runtime {
     }
   }
 
+  void advanceTo(Time now) {
+    if (services.timers.now() == kLongAgo && now > kLongAgo) [[unlikely]] {
+      for (const RunningRule& rule : rules) {
+        for (Ticker* ticker : rule.tickers()) ticker->startAfter(now);
+      }
+    }
+    services.dispatcher.advanceTo(now);
+  }
+
   const Catalog& catalog;
   const plan::Program program;
   Services services;
@@ -84,12 +93,13 @@ bool Engine::wants(StreamId stream) const { return runtime_->services.dispatcher
 
 void Engine::push(const Event& event) {
   Services& services = runtime_->services;
-  if (event.time < services.timers.now()) [[unlikely]] {
+  if (event.time > services.timers.now()) {
+    runtime_->advanceTo(event.time);
+  } else if (event.time < services.timers.now()) [[unlikely]] {
     Event late = event;
     late.time = services.timers.now();
     return push(late);
   }
-  services.dispatcher.advanceTo(event.time);
   services.dispatcher.push(event);
 }
 
@@ -123,7 +133,13 @@ void Engine::setImpaired(StreamId stream, bool impaired) {
   runtime_->services.impairments.set(stream, impaired, runtime_->services.timers.now());
 }
 
-void Engine::advanceTo(Time now) { runtime_->services.dispatcher.advanceTo(now); }
+void Engine::advanceTo(Time now) { runtime_->advanceTo(now); }
+
+void Engine::stopClocks() {
+  for (const RunningRule& rule : runtime_->rules) {
+    for (Ticker* ticker : rule.tickers()) ticker->stop();
+  }
+}
 
 Time Engine::nextDeadline() const { return runtime_->services.timers.nextDeadline(); }
 

@@ -93,6 +93,9 @@ class Engine {
 
   void advanceTo(Time now);
 
+  /// No more input will come: rules `FROM EVERY` stop, so that nextDeadline() can become kNever.
+  void stopClocks();
+
   /// The next time at which advanceTo() could give a row, or kNever.
   Time nextDeadline() const;
 

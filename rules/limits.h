@@ -25,6 +25,8 @@ inline constexpr std::size_t kMostJoinedStreams = 4;
 inline constexpr std::size_t kMostSteps = 16;
 /// AND of n steps has 2^n states.
 inline constexpr std::size_t kMostPatternStates = 1024;
+/// One event gives a row at each of them.
+inline constexpr std::int64_t kMostStepsInRange = 100'000;
 /// Far from overflowing when added to any time.
 inline constexpr Duration kLongestSpan = std::chrono::days(3660);
 /// Some 30,000 years: the sum of two such times or durations cannot overflow.

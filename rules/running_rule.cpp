@@ -142,6 +142,8 @@ void RunningRule::buildPattern(const Building& building, Stage& next) {
 
 void RunningRule::feed(const Building& building, Slot slot, EventSink& sink) {
   const plan::Source& source = building.select.sources[slot];
+  if (source.kind == plan::Source::Kind::kClock)
+    return tickers_.push_back(&add<Ticker>(source.period, status_, sink));
   subscribe(building, source.stream, source.delay > 0us ? add<Delay>(source, status_, sink) : sink,
             {source.filter, slot, building.frame});
 }

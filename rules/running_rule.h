@@ -6,6 +6,7 @@
 
 #include "rules/operators/lookup.h"
 #include "rules/operators/stage.h"
+#include "rules/operators/ticker.h"
 #include "rules/runtime/rule_status.h"
 #include "rules/runtime/tables.h"
 
@@ -21,6 +22,7 @@ class RunningRule {
   RunningRule(const plan::Rule& plan, const Schema& row, Rank rank, Services& services,
               Tables& tables, EmitTargets& targets);
 
+  const std::vector<Ticker*>& tickers() const { return tickers_; }
   std::size_t stateSize() const { return status_.stateSize(); }
 
  private:
@@ -57,6 +59,7 @@ class RunningRule {
   RuleStatus status_;
   std::list<Frame> frames_;
   std::vector<std::unique_ptr<Part>> parts_;
+  std::vector<Ticker*> tickers_;
   /// A DELAY is built last of all, as it can feed a window that was built early.
   std::vector<std::pair<Slot, EventSink*>> to_feed_;
 };

@@ -193,6 +193,7 @@ void Pipeline::stop(Time now) {
 
 void Pipeline::finish() {
   cleaner_.endOfInput();
+  engine_.stopClocks();
   for (std::size_t stream = 0; stream < catalog_.size(); ++stream) {
     engine_.setImpaired(static_cast<StreamId>(stream), true);
   }

@@ -110,7 +110,6 @@ const Event& absentRow() {
 Value compute(const Expression& expression, Frame& frame) {
   switch (expression.op) {
     case Op::kConstant:
-      return expression.constant;
     case Op::kField:
       return evaluate(expression, frame);
     case Op::kTime:

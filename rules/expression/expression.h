@@ -77,8 +77,9 @@ Value compute(const Expression& expression, Frame& frame);
 
 /// Does not throw: a fault is told to the frame's sink, and gives NULL.
 inline Value evaluate(const Expression& expression, Frame& frame) {
-  if (expression.op != Expression::Op::kField) return compute(expression, frame);
-  return frame.rows[expression.slot]->fields[expression.position];
+  if (expression.op == Expression::Op::kField)
+    return frame.rows[expression.slot]->fields[expression.position];
+  return expression.isConstant() ? expression.constant : compute(expression, frame);
 }
 
 inline void evaluateAll(const Expressions& expressions, Frame& frame, std::vector<Value>& values) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "core/value.h"
 
@@ -20,15 +21,34 @@ constexpr Outcomes mirrored(Outcomes outcomes) {
 
 constexpr bool hasOrder(Kind kind) { return kind != Kind::kList && kind != Kind::kObject; }
 
+inline bool identical(const Value& left, const Value& right) {
+  return std::memcmp(static_cast<const void*>(&left), static_cast<const void*>(&right),
+                     sizeof left) == 0;
+}
+
 template <typename Number>
 constexpr Outcomes outcomeOf(Number left, Number right) {
   return static_cast<Outcomes>(1 << ((left >= right) + (left > right)));
 }
 
+inline Outcomes compareText(const Value& left, const Value& right) {
+  const std::string_view one = left.text();
+  const std::string_view other = right.text();
+  if (left.isShared() || right.isShared()) return outcomeOf(one.compare(other), 0);
+  // Short text is padded with zeros, so its first eight bytes nearly always settle it.
+  const auto head = [](std::string_view text) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), sizeof word);
+    return __builtin_bswap64(word);
+  };
+  if (head(one) != head(other)) return outcomeOf(head(one), head(other));
+  return identical(left, right) ? kEqual : outcomeOf(one.compare(other), 0);
+}
+
 /// For two values of one kind that has an order.
 inline Outcomes compare(const Value& left, const Value& right) {
   if (left.kind() == Kind::kReal) return outcomeOf(left.real(), right.real());
-  if (left.kind() == Kind::kText) return outcomeOf(left.text().compare(right.text()), 0);
+  if (left.kind() == Kind::kText) return compareText(left, right);
   if (left.kind() == Kind::kEpc) return outcomeOf(Epc::compare(left.epc(), right.epc()), 0);
   return outcomeOf(left.integer(), right.integer());
 }

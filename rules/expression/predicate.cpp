@@ -14,8 +14,11 @@ std::optional<FieldTest> FieldTest::of(const Expression& term) {
   if (field.op != Expression::Op::kField || !other.isConstant() || other.constant.isNull()) {
     return std::nullopt;
   }
+  const Kind kind = other.constant.kind();
+  const bool by_bits = term.outcomes == kEqual && !other.constant.isShared() &&
+                       kind != Kind::kReal && kind != Kind::kEpc;
   return FieldTest{field.slot, swapped ? mirrored(term.outcomes) : term.outcomes, field.position,
-                   other.constant};
+                   other.constant, by_bits};
 }
 
 std::vector<Choice> Choice::allOf(const Expressions& terms) {

@@ -14,12 +14,14 @@ struct FieldTest {
   std::uint32_t field = 0;
   /// Never NULL.
   Value constant;
+  /// It is a test for equality with a value that can be stored in only one way.
+  bool by_bits = false;
 
   static std::optional<FieldTest> of(const Expression& term);
 
   bool passes(const Event& row) const {
     const Value& value = row.fields[field];
-    if (outcomes == kEqual) return value == constant;
+    if (by_bits) return identical(value, constant);
     return !value.isNull() && satisfies(value, outcomes, constant);
   }
 };

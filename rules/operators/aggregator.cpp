@@ -6,30 +6,6 @@
 
 namespace edge::rules {
 
-bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator, Frame& frame,
-                Stamp stamp, Value& value) {
-  const bool is_wanted = !aggregate.filter || isTrue(evaluate(*aggregate.filter, frame));
-  value = is_wanted ? evaluate(aggregate.argument, frame) : Value();
-  if (value.isNull() && !(is_wanted && aggregate.shape.keepsNull())) return false;
-  try {
-    accumulator.add(value, stamp);
-    return true;
-  } catch (const Error& error) {
-    frame.faults.onFault(aggregate.argument.where, error.what());
-    return false;
-  }
-}
-
-Value resultOf(const plan::Aggregate& aggregate, const Accumulator& accumulator, Frame& frame,
-               Time until) {
-  try {
-    return accumulator.result(until);
-  } catch (const Error& error) {
-    frame.faults.onFault(aggregate.argument.where, error.what());
-    return {};
-  }
-}
-
 Aggregator::Aggregator(const plan::Grouping& grouping, Removal removal, bool saves_latest,
                        Budget& budget)
     : grouping_(grouping),
@@ -39,6 +15,10 @@ Aggregator::Aggregator(const plan::Grouping& grouping, Removal removal, bool sav
       arguments_(grouping.aggregates.size()),
       results_(grouping.aggregates.size()),
       result_row_{.fields = results_} {
+  for (const plan::Aggregate& aggregate : grouping.aggregates) {
+    placed_.push_back({aggregate, accumulatorTypeOf(aggregate.shape, removal), room_needed_});
+    room_needed_ += placed_.back().type.size;
+  }
   for (Slot slot = 0; saves_latest && slot <= kMostSources; ++slot) {
     if (within(only(slot), grouping.latest)) latest_slots_.push_back(slot);
   }
@@ -48,22 +28,30 @@ Aggregator::Aggregator(const plan::Grouping& grouping, Removal removal, bool sav
   });
 }
 
-void Aggregator::open(Totals& totals) {
-  totals.accumulators.reserve(grouping_.aggregates.size());
-  for (const plan::Aggregate& aggregate : grouping_.aggregates) {
-    totals.accumulators.push_back(makeAccumulator(aggregate.shape, removal_));
+void Aggregator::open(Totals& totals, void* room) {
+  totals.accumulators = static_cast<char*>(room);
+  for (const auto& [aggregate, type, offset] : placed_) {
+    type.make(totals.accumulators + offset, aggregate.shape, removal_);
   }
-  totals.latest.resize(latest_slots_.size());
-  reweigh(totals);
+  if (latest_slots_.empty()) return;
+  totals.latest = std::make_unique<std::optional<OwnedEvent>[]>(latest_slots_.size());
+}
+
+void Aggregator::close(Totals& totals) {
+  for (const Placed& placed : placed_) std::destroy_at(&placed.in(totals));
+  budget_.used -= totals.weight;
 }
 
 Aggregator::Taken Aggregator::add(Totals& totals, Frame& frame, std::uint64_t serial) {
   Taken taken = 0;
-  for (std::size_t position = 0; position < arguments_.size(); ++position) {
-    if (accumulate(grouping_.aggregates[position], *totals.accumulators[position], frame,
-                   {serial, frame.origin.end}, arguments_[position])) {
-      taken |= Taken{1} << position;
+  Taken bit = 1;
+  Value* argument = arguments_.data();
+  for (const Placed& placed : placed_) {
+    if (accumulate(placed.aggregate, placed.in(totals), frame, {serial, frame.origin.end},
+                   *argument++)) {
+      taken |= bit;
     }
+    bit <<= 1;
   }
   totals.origin.end = frame.origin.end;
   totals.origin.place = frame.origin.place;
@@ -76,9 +64,11 @@ Aggregator::Taken Aggregator::add(Totals& totals, Frame& frame, std::uint64_t se
 
 void Aggregator::remove(Totals& totals, std::span<const Value> arguments, Taken taken,
                         std::uint64_t serial) {
-  for (std::size_t position = 0; position < arguments.size(); ++position) {
-    if ((taken >> position & 1) != 0)
-      totals.accumulators[position]->remove(arguments[position], {serial});
+  const Value* argument = arguments.data();
+  for (const Placed& placed : placed_) {
+    if ((taken & 1) != 0) placed.in(totals).remove(*argument, {serial});
+    taken >>= 1;
+    ++argument;
   }
   if (weight_varies_) reweigh(totals);
 }
@@ -96,11 +86,9 @@ void Aggregator::saveLatest(Totals& totals, const Frame& frame) const {
 }
 
 void Aggregator::reweigh(Totals& totals) {
-  constexpr std::size_t kAccumulatorSize = 80;
-  std::size_t weight = kBlockOverhead;
-  for (const auto& accumulator : totals.accumulators)
-    weight += kAccumulatorSize + accumulator->weight();
-  for (const std::optional<OwnedEvent>& saved : totals.latest) {
+  std::size_t weight = 0;
+  for (const Placed& placed : placed_) weight += placed.in(totals).weight();
+  for (const auto& saved : std::span(totals.latest.get(), latest_slots_.size())) {
     weight += sizeof saved + 2 * kBlockOverhead;
     if (saved) weight += saved->fields.size() * sizeof(Value) + weightOf(saved->fields);
   }
@@ -127,10 +115,9 @@ void Aggregator::report(Totals& totals, std::span<const Value> key, Time until, 
 
 void Aggregator::reportInPlace(Totals& totals, std::span<const Value> key, Time until, Frame& frame,
                                Stage& next) {
-  for (std::size_t position = 0; position < results_.size(); ++position) {
-    results_[position] =
-        resultOf(grouping_.aggregates[position], *totals.accumulators[position], frame, until);
-  }
+  Value* result = results_.data();
+  for (const Placed& placed : placed_)
+    *result++ = resultOf(placed.aggregate, placed.in(totals), frame, until);
   if (!results_.empty()) frame.rows[grouping_.slot] = &result_row_;
   frame.origin = totals.origin;
   frame.key = key;

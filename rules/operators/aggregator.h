@@ -12,20 +12,40 @@ namespace edge::rules {
 
 /// What one group has gathered.
 struct Totals : Keyed {
-  std::vector<std::unique_ptr<Accumulator>> accumulators;
+  /// One after another, in room that lies behind the group.
+  char* accumulators = nullptr;
   Origin origin;
   /// For each slot of Grouping::latest; none for one that was absent.
-  std::vector<std::optional<OwnedEvent>> latest;
+  std::unique_ptr<std::optional<OwnedEvent>[]> latest;
   /// What its budget has been charged for all this.
   std::size_t weight = 0;
 };
 
 /// Gives `accumulator` the frame's value, if the aggregate takes it, and leaves that in `value`.
-bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator, Frame& frame,
-                Stamp stamp, Value& value);
+inline bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator, Frame& frame,
+                       Stamp stamp, Value& value) {
+  const bool is_wanted = !aggregate.filter || isTrue(evaluate(*aggregate.filter, frame));
+  value = is_wanted ? evaluate(aggregate.argument, frame) : Value();
+  if (value.isNull() && !(is_wanted && aggregate.shape.keepsNull())) return false;
+  try {
+    accumulator.add(value, stamp);
+    return true;
+  } catch (const Error& error) {
+    frame.faults.onFault(aggregate.argument.where, error.what());
+    return false;
+  }
+}
+
 /// NULL, and a fault, when it is out of range.
-Value resultOf(const plan::Aggregate& aggregate, const Accumulator& accumulator, Frame& frame,
-               Time until);
+inline Value resultOf(const plan::Aggregate& aggregate, const Accumulator& accumulator,
+                      Frame& frame, Time until) {
+  try {
+    return accumulator.result(until);
+  } catch (const Error& error) {
+    frame.faults.onFault(aggregate.argument.where, error.what());
+    return {};
+  }
+}
 
 /// Computes a Grouping's aggregates for groups that its owner keeps.
 class Aggregator {
@@ -38,8 +58,10 @@ class Aggregator {
 
   Key keyOf(Frame& frame) { return key_(frame); }
 
-  void open(Totals& totals);
-  void close(Totals& totals) { budget_.used -= totals.weight; }
+  /// `room` has roomNeeded() bytes. Whatever is opened must be closed.
+  std::size_t roomNeeded() const { return room_needed_; }
+  void open(Totals& totals, void* room);
+  void close(Totals& totals);
 
   Taken add(Totals& totals, Frame& frame, std::uint64_t serial);
   /// Those of the last add().
@@ -53,10 +75,22 @@ class Aggregator {
                      Stage& next);
 
  private:
+  struct Placed {
+    const plan::Aggregate& aggregate;
+    AccumulatorType type;
+    std::size_t offset;
+
+    Accumulator& in(const Totals& totals) const {
+      return *std::launder(reinterpret_cast<Accumulator*>(totals.accumulators + offset));
+    }
+  };
+
   void saveLatest(Totals& totals, const Frame& frame) const;
   void reweigh(Totals& totals);
 
   const plan::Grouping& grouping_;
+  std::vector<Placed> placed_;
+  std::size_t room_needed_ = 0;
   Removal removal_;
   Budget& budget_;
   KeyMaker key_;

@@ -7,7 +7,7 @@ namespace {
 
 std::size_t keySizeOf(const plan::Select& select) {
   const std::size_t grouped = select.grouping ? select.grouping->keys.size() : 0;
-  return grouped == 0 && select.pattern ? select.pattern->steps[0].key.size() : grouped;
+  return grouped == 0 && select.pattern ? select.pattern->written_key : grouped;
 }
 
 }  // namespace

@@ -9,17 +9,26 @@ Batches::Batches(const plan::Grouping& grouping, Budget& budget, Duration span, 
       rule_(rule),
       next_(next),
       aggregator_(grouping, Removal::kNever, true, budget),
-      by_key_(budget, grouping.keys.size()) {}
+      by_key_(budget, grouping.keys.size()) {
+  by_key_.widen(aggregator_.roomNeeded());
+}
+
+Batches::~Batches() {
+  while (Batch* batch = batches_.front()) remove(*batch);
+}
+
+Batches::Batch& Batches::open(const Key& key, const Frame& frame) {
+  Batch& batch = by_key_.insert(key);
+  aggregator_.open(batch, by_key_.extraOf(batch));
+  batch.origin = frame.origin;
+  batches_.pushBack(batch);
+  return batch;
+}
 
 Batches::Batch& Batches::add(Frame& frame) {
   const Key key = aggregator_.keyOf(frame);
   Batch* batch = by_key_.find(key);
-  if (batch == nullptr) {
-    batch = &by_key_.insert(key);
-    aggregator_.open(*batch);
-    batch->origin = frame.origin;
-    batches_.pushBack(*batch);
-  }
+  if (batch == nullptr) batch = &open(key, frame);
   aggregator_.add(*batch, frame, ++rows_);
   batch->origin.uncertain = batch->origin.uncertain || frame.origin.uncertain;
   batch->time = frame.now;
@@ -41,11 +50,9 @@ void Batches::finish(Batch& batch, Time until, Frame& frame) {
 }
 
 void Batches::reportNothing(Frame& frame) {
-  Totals nothing;
-  aggregator_.open(nothing);
-  nothing.origin = frame.origin;
+  Batch& nothing = open(Key(std::span<const Value>()), frame);
   aggregator_.reportInPlace(nothing, frame.key, kLongAgo, frame, next_);
-  aggregator_.close(nothing);
+  remove(nothing);
 }
 
 void Batches::remove(Batch& batch) {

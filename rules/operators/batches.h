@@ -8,6 +8,9 @@
 namespace edge::rules {
 
 class Batches : public Stage {
+ public:
+  ~Batches() override;
+
  protected:
   struct Batch : Totals {
     Link<Batch> link;
@@ -30,6 +33,7 @@ class Batches : public Stage {
   RuleStatus& rule() const { return rule_; }
 
  private:
+  Batch& open(const Key& key, const Frame& frame);
   void remove(Batch& batch);
 
   Budget& budget_;

@@ -91,7 +91,8 @@ void TableLookup::searchAsOf(Frame& frame, Time time) {
   for (const RowStore* store : {&table_.past(), &table_.current()}) {
     const RowStore::Bucket* bucket = bucketIn(*store, index_, frame);
     for (const RowStore::Posting* posting = bucket != nullptr ? bucket->postings.back() : nullptr;
-         posting != nullptr && posting->row->event.end > time; posting = posting->link.previous) {
+         posting != nullptr && posting->row->event.end > time;
+         posting = bucket->postings.before(*posting)) {
       if (posting->row->event.time <= time) rows.push_back(posting->row);
     }
   }

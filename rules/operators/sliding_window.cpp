@@ -23,13 +23,16 @@ SlidingWindow::SlidingWindow(const plan::Select& select, Frame& frame, RuleStatu
       by_key_(budget_, select.grouping->keys.size()),
       partition_key_(source_.partition),
       partitions_(budget_, source_.partition.size()),
-      timer_(rule.newTimer([this, &frame] { onTimer(frame); })) {}
+      timer_(rule.newTimer([this, &frame] { onTimer(frame); })) {
+  by_key_.widen(aggregator_.roomNeeded());
+}
 
 SlidingWindow::~SlidingWindow() {
   while (Entry* entry = entries_.front()) {
     entries_.remove(*entry);
     pool_.free(*entry);
   }
+  while (Group* group = groups_.front()) erase(*group);
 }
 
 void SlidingWindow::onRow(Frame& frame) {
@@ -37,7 +40,7 @@ void SlidingWindow::onRow(Frame& frame) {
   Group* group = by_key_.find(key);
   if (group == nullptr) {
     group = &by_key_.insert(key);
-    aggregator_.open(*group);
+    aggregator_.open(*group, by_key_.extraOf(*group));
     groups_.pushBack(*group);
   }
   if (entries_.empty() && shape_.range > 0us) {
@@ -70,11 +73,11 @@ SlidingWindow::Entry& SlidingWindow::addEntry(Group& group, Frame& frame) {
   Entry& entry = pool_.copy(aggregator_.arguments());
   entry.group = &group;
   entry.time = frame.now;
-  entry.start = frame.origin.start;
   entry.serial = rows_;
   entry.taken = taken;
   entry.uncertain = frame.origin.uncertain;
-  if (group.entries.empty()) group.origin.start = entry.start;
+  (group.entries.empty() ? group.origin.start : group.entries.back()->next_start) =
+      frame.origin.start;
   group.uncertain_rows += entry.uncertain ? 1 : 0;
   group.origin.uncertain = group.uncertain_rows > 0;
   group.entries.pushBack(entry);
@@ -101,6 +104,10 @@ void SlidingWindow::removeEntry(Entry& entry) {
   aggregator_.remove(group, pool_.valuesOf(entry), entry.taken, entry.serial);
   group.uncertain_rows -= entry.uncertain ? 1 : 0;
   group.origin.uncertain = group.uncertain_rows > 0;
+  Entry* before = group.entries.before(entry);
+  if (&entry != group.entries.back()) {
+    (before == nullptr ? group.origin.start : before->next_start) = entry.next_start;
+  }
   group.entries.remove(entry);
   entries_.remove(entry);
   if (Partition* partition = entry.partition) {
@@ -111,7 +118,6 @@ void SlidingWindow::removeEntry(Entry& entry) {
   pool_.free(entry);
 
   const bool emptied = group.entries.empty();
-  if (!emptied) group.origin.start = group.entries.front()->start;
   if (has_alarm_ && &group != growing_ && (emptied || !shape_.slides())) markChanged(group);
   if (emptied && !group.changed) erase(group);
 }
@@ -152,7 +158,10 @@ void SlidingWindow::onTimer(Frame& frame) {
   const bool steps = shape_.slide > 0us;
   // A step comes before the events of its time, so it still has those of a whole RANGE ago.
   const Time newest_gone = frame.now - shape_.range - (steps ? 1us : 0us);
-  while (!entries_.empty() && entries_.front()->time <= newest_gone) removeEntry(*entries_.front());
+  expireInOrder(
+      entries_, [&](const Entry& entry) { return entry.time <= newest_gone; },
+      [](const Entry& entry) { Pool<Group>::prefetch(entry.group); },
+      [this](Entry& entry) { removeEntry(entry); });
   if (steps) {
     reportStep(nullptr, frame.now, frame);
   } else if (!changed_.empty()) {

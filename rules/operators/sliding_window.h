@@ -31,7 +31,8 @@ class SlidingWindow final : public Stage {
     Group* group = nullptr;
     Partition* partition = nullptr;
     Time time;
-    Time start;
+    /// That of the group's next row, which is far away in memory when this one leaves.
+    Time next_start;
     std::uint64_t serial = 0;
     Aggregator::Taken taken = 0;
     bool uncertain = false;
@@ -40,7 +41,7 @@ class SlidingWindow final : public Stage {
   struct Group : Totals {
     Chain<Entry, &Entry::in_group> entries;
     Link<Group> link;
-    std::size_t uncertain_rows = 0;
+    std::uint32_t uncertain_rows = 0;
     /// It is in `changed_`, perhaps because a row arrived.
     bool changed = false;
     bool arrived = false;

@@ -39,11 +39,11 @@ void StreamWindow::leave(Row& row) {
 }
 
 void StreamWindow::expire() {
-  while (Row* oldest = store_.rows().front()) {
-    const Time due = oldest->event.time + shape_.range;
-    if (due > rule_.now()) return timer_.arm(due);
-    leave(*oldest);
-  }
+  const Time newest_gone = rule_.now() - shape_.range;
+  expireInOrder(
+      store_.rows(), [&](const Row& row) { return row.event.time <= newest_gone; },
+      [this](Row& row) { store_.prefetchBuckets(row); }, [this](Row& row) { leave(row); });
+  if (const Row* oldest = store_.rows().front()) timer_.arm(oldest->event.time + shape_.range);
 }
 
 }  // namespace edge::rules

@@ -74,7 +74,7 @@ bool Judge::accepts(const Trail& last, const Key& key) {
   for (const plan::Step& step : pattern_.steps) {
     if (step.negated && !negationHolds(step, last, key)) return false;
   }
-  frame_.key = key.values;
+  frame_.key = key.values.first(pattern_.written_key);
   return closing_.holds(frame_);
 }
 
@@ -99,7 +99,7 @@ bool Judge::wasForbidden(const plan::Step& negation, const Trail& last, const Tr
   const RowStore::Bucket* bucket = memory.window->store().find(memory.by_key, key);
   const Trail* before = &last;
   for (const RowStore::Posting* posting = bucket != nullptr ? bucket->postings.back() : nullptr;
-       posting != nullptr; posting = posting->link.previous) {
+       posting != nullptr; posting = bucket->postings.before(*posting)) {
     const Row& row = *posting->row;
     const bool is_earlier = row.serial < first.held->serial;
     if (is_earlier &&

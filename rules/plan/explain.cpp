@@ -28,6 +28,7 @@ std::string labelled(std::string_view word, const Expressions& expressions,
 std::string whereOf(const Expressions& terms) { return labelled("where", terms, " AND "); }
 
 std::string nameOf(const Source& source) {
+  if (source.period > 0us) return "the clock every " + formatDuration(source.period);
   if (source.list) return fmt::format("each {} of {}", source.alias, describe(*source.list));
   const std::string& name = source.schema->name;
   return (source.alias == name ? name : name + " " + source.alias) +

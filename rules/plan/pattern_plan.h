@@ -25,7 +25,7 @@ struct Step {
   Slot slot = 0;
   Repeat repeat;
   bool negated = false;
-  /// Its fields for BY.
+  /// Its fields for BY, and then those that conditions make equal in all steps.
   Columns key;
   std::vector<StepCondition> conditions;
   /// The steps that are over before it begins, that begin after it, and that happen alongside it.
@@ -67,6 +67,10 @@ struct Pattern {
   std::vector<Step> steps;
   /// An attempt begins in the first.
   std::vector<PatternState> states;
+  /// The steps that every match has.
+  Slots certain = 0;
+  /// How much of a step's key is from BY.
+  std::size_t written_key = 0;
   Duration within{};
   Selection selection = Selection::kNext;
   bool consume = false;

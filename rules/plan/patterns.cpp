@@ -43,9 +43,7 @@ void relateChildren(const PatternTree& tree, Pattern& pattern) {
   }
 }
 
-/// `certain` gains the steps that every match has.
-PatternTree addSteps(const syntax::PatternNode& node, QueryScope& scope, Pattern& pattern,
-                     Slots& certain) {
+PatternTree addSteps(const syntax::PatternNode& node, QueryScope& scope, Pattern& pattern) {
   PatternTree tree{node.form};
   if (node.form == PatternForm::kStep) {
     if (pattern.steps.size() == kMostSteps) {
@@ -54,19 +52,19 @@ PatternTree addSteps(const syntax::PatternNode& node, QueryScope& scope, Pattern
     const Slot slot = scope.addStep(node);
     pattern.steps.push_back({slot, node.repeat, node.negated});
     (node.negated ? tree.negated : tree.steps) = only(slot);
-    if (node.repeat.least > 0) certain |= tree.steps;
+    if (node.repeat.least > 0) pattern.certain |= tree.steps;
     return tree;
   }
   for (const syntax::PatternNode& child : node.children) {
     if (child.negated && node.form == PatternForm::kEither) {
       throw Error(child.where, "NOT alone is no alternative; put it in a SEQ with what it follows");
     }
-    const PatternTree& added = tree.children.emplace_back(addSteps(child, scope, pattern, certain));
+    const PatternTree& added = tree.children.emplace_back(addSteps(child, scope, pattern));
     tree.steps |= added.steps;
     tree.negated |= added.negated;
   }
   if (tree.steps == 0) throw Error(node.where, "this needs a step without NOT, to begin with");
-  if (node.form == PatternForm::kEither) certain &= ~tree.steps;
+  if (node.form == PatternForm::kEither) pattern.certain &= ~tree.steps;
   relateChildren(tree, pattern);
   return tree;
 }
@@ -129,11 +127,11 @@ void planPattern(const syntax::Pattern& written, QueryScope& scope) {
                                                     .selection = written.selection,
                                                     .consume = written.consume,
                                                     .label = labelOf(written.root)});
-  Slots certain = 0;
-  const PatternTree root = addSteps(written.root, scope, pattern, certain);
+  const PatternTree root = addSteps(written.root, scope, pattern);
   for (const syntax::Name& name : written.by) addSharedField(name, select);
   pattern.states = statesOf(root, pattern.steps, written.root.where);
-  scope.setPattern(pattern, certain);
+  pattern.written_key = written.by.size();
+  scope.setPattern(pattern);
 }
 
 void placeStepTerms(Expressions& terms, Select& select) {

@@ -11,6 +11,9 @@ void planPattern(const syntax::Pattern& written, QueryScope& scope);
 /// Takes each term that names only steps from `terms`, and gives it to its step. Throws Error.
 void placeStepTerms(Expressions& terms, Select& select);
 
+/// After placeStepTerms().
+void addImpliedKey(Select& select);
+
 /// A pattern's tree, with slots for steps.
 struct PatternTree {
   PatternForm form = PatternForm::kStep;

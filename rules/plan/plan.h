@@ -42,7 +42,7 @@ struct Table {
 
 /// What fills one slot.
 struct Source {
-  enum class Kind { kComputed, kStream, kTable, kList };
+  enum class Kind { kComputed, kStream, kTable, kList, kClock };
 
   Kind kind = Kind::kComputed;
   std::string alias;
@@ -62,6 +62,9 @@ struct Source {
   std::optional<Expression> as_of;
 
   std::optional<Expression> list;
+
+  /// Of a clock.
+  Duration period{};
 };
 
 /// A search of one source for the rows that go with those found so far.
@@ -160,7 +163,7 @@ struct Select : Query {
   std::optional<Expression> end;
   /// For how long a row hides its duplicates, if it does.
   std::optional<Duration> distinct;
-  /// Of the one-column rows that lists unfold into.
+  /// Of the rows of its lists and its clock.
   std::deque<Schema> item_schemas;
 
   /// The window that its groups live in. Without one they last for one event.

@@ -42,7 +42,7 @@ class QueryScope final : public Scope {
   /// From here on its fields cannot be named, and `why` tells a user who tries.
   void hide(Slot slot, std::string_view why);
   /// Lets fields of BY stand without an alias, and aggregates cover steps.
-  void setPattern(const Pattern& pattern, Slots certain);
+  void setPattern(const Pattern& pattern) { pattern_ = &pattern; }
 
   /// Only after the last source is added.
   void enter(Clause clause) {
@@ -99,8 +99,6 @@ class QueryScope final : public Scope {
   std::vector<Visible> visible_;
   Slots own_ = 0;
   const Pattern* pattern_ = nullptr;
-  /// The steps that every match has.
-  Slots certain_ = 0;
   Clause clause_ = Clause::kRow;
   std::span<const syntax::SelectItem> columns_in_sight_;
   bool in_aggregate_ = false;

@@ -59,7 +59,7 @@ std::optional<Expression> QueryScope::fieldOf(Slot slot, std::string_view name,
              .reads = only(slot),
              .label = source.schema->fields[*position].name,
              .where = where};
-  } else if (source.kind == Source::Kind::kStream) {
+  } else if (source.kind == Source::Kind::kStream || source.kind == Source::Kind::kClock) {
     field = eventField(slot, name, where);
   }
   const bool alone = outer_ == nullptr && !written_.pattern && written_.relations.size() == 1;
@@ -112,7 +112,7 @@ std::optional<Expression> QueryScope::sharedField(const syntax::Expression& name
   for (const Step& step : pattern_->steps) {
     if (step.negated) continue;
     Expression field = *fieldOf(step.slot, name.name, name.where);
-    if (within(only(step.slot), certain_)) return field;
+    if (within(only(step.slot), pattern_->certain)) return field;
     any.type = field.type;
     any.operands.push_back(std::move(field));
   }

@@ -30,6 +30,14 @@ Slot QueryScope::addSource(Source source) {
 Slot QueryScope::addRelation(const syntax::Relation& relation) {
   Source source{
       .alias = relation.alias.text, .where = relation.name.where, .delay = relation.delay};
+  if (relation.every > 0us) {
+    if (outer_ != nullptr || !visible_.empty())
+      throw Error(source.where, "EVERY stands right after a rule's FROM");
+    source.kind = Source::Kind::kClock;
+    source.period = relation.every;
+    source.schema = &planning_.select.item_schemas.emplace_back(Schema{"EVERY"});
+    return addSource(std::move(source));
+  }
   if (relation.unnest) {
     source.kind = Source::Kind::kList;
     source.list = check(*relation.unnest);
@@ -87,11 +95,6 @@ void QueryScope::hide(Slot slot, std::string_view why) {
   for (Visible& visible : visible_) {
     if (visible.slot == slot) visible.hidden_because = why;
   }
-}
-
-void QueryScope::setPattern(const Pattern& pattern, Slots certain) {
-  pattern_ = &pattern;
-  certain_ = certain;
 }
 
 const QueryScope::Visible* QueryScope::withAlias(std::string_view alias) {

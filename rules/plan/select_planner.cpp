@@ -37,6 +37,7 @@ void SelectPlanner::planSources() {
 
 void SelectPlanner::planAfterPattern(std::vector<Joined> relations, Expressions terms) {
   placeStepTerms(terms, select_);
+  addImpliedKey(select_);
   Slots steps = 0;
   for (const Step& step : select_.pattern->steps) {
     steps |= only(step.slot);
@@ -49,7 +50,7 @@ void SelectPlanner::planAfterStream(std::vector<Joined> relations, Expressions t
   const auto is_stream = [&](const Joined& it) {
     return scope_[it.slot].kind == Source::Kind::kStream;
   };
-  if (!is_stream(relations[0])) {
+  if (!is_stream(relations[0]) && scope_[kFirstSlot].kind != Source::Kind::kClock) {
     throw Error(written_.relations[0].name.where,
                 "FROM begins with a stream, whose events make the rule run; JOIN this after it");
   }

@@ -10,7 +10,9 @@ namespace {
 /// Passes each value on once, for as long as any row has it.
 class DistinctValues final : public Accumulator {
  public:
-  explicit DistinctValues(std::unique_ptr<Accumulator> inner) : inner_(std::move(inner)) {}
+  DistinctValues(AggregateShape shape, Removal removal)
+      : inner_(makeAccumulator({shape.kind, shape.argument},
+                               removal == Removal::kNever ? removal : Removal::kAnyOrder)) {}
 
   void add(const Value& value, Stamp stamp) override {
     if (const auto found = seen_.find(value); found != seen_.end()) {
@@ -54,15 +56,15 @@ bool AggregateShape::keepsNull() const {
   return kind == kFirst || kind == kLast || kind == kPrevious || kind >= kCumulativeTime;
 }
 
+AccumulatorType accumulatorTypeOf(AggregateShape shape, Removal removal) {
+  if (shape.distinct) return AccumulatorType::of<DistinctValues>();
+  if (shape.kind < AggregateKind::kMin) return momentsType(shape.kind);
+  return shape.kind < AggregateKind::kCumulativeTime ? pickerType(removal) : timeWhileType();
+}
+
 std::unique_ptr<Accumulator> makeAccumulator(AggregateShape shape, Removal removal) {
-  if (shape.distinct) {
-    shape.distinct = false;
-    return std::make_unique<DistinctValues>(
-        makeAccumulator(shape, removal == Removal::kNever ? removal : Removal::kAnyOrder));
-  }
-  if (shape.kind < AggregateKind::kMin) return makeMoments(shape);
-  if (shape.kind < AggregateKind::kCumulativeTime) return makePicker(shape.kind, removal);
-  return makeTimeWhile(shape.kind, removal);
+  const AccumulatorType type = accumulatorTypeOf(shape, removal);
+  return std::unique_ptr<Accumulator>(type.make(::operator new(type.size), shape, removal));
 }
 
 }  // namespace edge::rules

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 #include "core/value.h"
 #include "rules/vocabulary.h"
@@ -43,12 +44,30 @@ struct AggregateShape {
   bool grows() const { return distinct || kind >= AggregateKind::kMin; }
 };
 
+/// How to make an accumulator in room that its group provides.
+struct AccumulatorType {
+  std::size_t size = 0;
+  Accumulator* (*make)(void* room, AggregateShape shape, Removal removal) = nullptr;
+
+  template <typename Made>
+  static AccumulatorType of() {
+    return {sizeof(Made), [](void* room, AggregateShape shape, Removal removal) -> Accumulator* {
+              if constexpr (std::is_default_constructible_v<Made>) {
+                return new (room) Made();
+              } else {
+                return new (room) Made(shape, removal);
+              }
+            }};
+  }
+};
+
 /// The two times cannot be made for Removal::kAnyOrder.
+AccumulatorType accumulatorTypeOf(AggregateShape shape, Removal removal);
 std::unique_ptr<Accumulator> makeAccumulator(AggregateShape shape, Removal removal);
 
-/// Its families, a file each.
-std::unique_ptr<Accumulator> makeMoments(AggregateShape shape);
-std::unique_ptr<Accumulator> makePicker(AggregateKind kind, Removal removal);
-std::unique_ptr<Accumulator> makeTimeWhile(AggregateKind kind, Removal removal);
+/// The families, a file each.
+AccumulatorType momentsType(AggregateKind kind);
+AccumulatorType pickerType(Removal removal);
+AccumulatorType timeWhileType();
 
 }  // namespace edge::rules

@@ -2,6 +2,7 @@
 
 namespace edge::rules {
 
+/// Only its Chain reads it.
 template <typename Node>
 struct Link {
   Node* previous = nullptr;
@@ -27,6 +28,11 @@ class Chain {
   /// Null when it is empty.
   Node* front() const { return front_; }
   Node* back() const { return back_; }
+  /// Null at either end.
+  static Node* after(const Node& node) { return (node.*LinkOf).next; }
+  Node* before(const Node& node) const {
+    return &node == front_ ? nullptr : (node.*LinkOf).previous;
+  }
 
   void pushBack(Node& node) {
     node.*LinkOf = {back_, nullptr};
@@ -43,7 +49,13 @@ class Chain {
 
   void remove(Node& node) {
     const auto [previous, next] = node.*LinkOf;
-    (previous != nullptr ? (previous->*LinkOf).next : front_) = next;
+    if (&node == front_) {
+      // The next node is left pointing back at this one, which saves fetching it.
+      front_ = next;
+      if (next == nullptr) back_ = nullptr;
+      return;
+    }
+    (previous->*LinkOf).next = next;
     (next != nullptr ? (next->*LinkOf).previous : back_) = previous;
   }
 
@@ -56,5 +68,23 @@ class Chain {
   Node* front_ = nullptr;
   Node* back_ = nullptr;
 };
+
+/// Calls `expire`, which takes a node out of `chain`, for each at its front that `is_due`. It lets
+/// `prefetch` see nodes well before their turn, as what they point to is seldom still in the cache.
+template <typename Nodes, typename IsDue, typename Prefetch, typename Expire>
+void expireInOrder(Nodes& chain, IsDue is_due, Prefetch prefetch, Expire expire) {
+  constexpr int kLead = 8;
+  auto* ahead = chain.front();
+  const auto look_ahead = [&] {
+    if (ahead == nullptr) return;
+    prefetch(*ahead);
+    ahead = is_due(*ahead) ? Nodes::after(*ahead) : nullptr;
+  };
+  for (int lead = 0; lead < kLead; ++lead) look_ahead();
+  while (!chain.empty() && is_due(*chain.front())) {
+    expire(*chain.front());
+    look_ahead();
+  }
+}
 
 }  // namespace edge::rules

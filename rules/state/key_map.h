@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "rules/expression/order.h"
 #include "rules/state/pool.h"
 
 namespace edge::rules {
@@ -15,7 +16,19 @@ struct Key {
     for (const Value& value : values) hash = hash * 31 + static_cast<std::size_t>(value.hash());
   }
 
-  bool hasNull() const { return std::ranges::any_of(values, &Value::isNull); }
+  bool hasNull() const {
+    for (const Value& value : values) {
+      if (value.isNull()) return true;
+    }
+    return false;
+  }
+
+  bool equals(std::span<const Value> others) const {
+    for (std::size_t part = 0; part < values.size(); ++part) {
+      if (!identical(values[part], others[part]) && !(values[part] == others[part])) return false;
+    }
+    return true;
+  }
 
   std::span<const Value> values;
   std::size_t hash = 0;
@@ -38,12 +51,17 @@ class KeyMap {
   bool empty() const { return size_ == 0; }
   std::span<const Value> keyOf(Node& node) const { return pool_.valuesOf(node); }
 
+  /// As for a Pool.
+  void widen(std::size_t bytes) { pool_.widen(bytes); }
+  void* extraOf(Node& node) const { return pool_.extraOf(node); }
+
   Node* find(const Key& key) const {
     if (empty()) return nullptr;
     for (Keyed* node = buckets_[key.hash & (buckets_.size() - 1)]; node != nullptr;
          node = node->next_in_bucket) {
       Node* found = static_cast<Node*>(node);
-      if (node->hash == key.hash && std::ranges::equal(keyOf(*found), key.values)) return found;
+      Pool<Node>::prefetch(found);
+      if (node->hash == key.hash && key.equals(keyOf(*found))) return found;
     }
     return nullptr;
   }

@@ -31,7 +31,7 @@ class Count final : public Accumulator {
 
 class Sum final : public Accumulator {
  public:
-  explicit Sum(AggregateShape shape)
+  Sum(AggregateShape shape, Removal /*removal*/)
       : mean_(shape.kind == AggregateKind::kMean), argument_(shape.argument) {}
 
   void add(const Value& value, Stamp /*stamp*/) override {
@@ -72,7 +72,7 @@ class Sum final : public Accumulator {
 
 class Spread final : public Accumulator {
  public:
-  explicit Spread(AggregateKind kind) : kind_(kind) {}
+  Spread(AggregateShape shape, Removal /*removal*/) : kind_(shape.kind) {}
 
   void add(const Value& value, Stamp /*stamp*/) override { change(summable(value), 1); }
   void remove(const Value& value, Stamp /*stamp*/) override { change(value.number(), -1); }
@@ -147,17 +147,17 @@ class KineticTemperature final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> makeMoments(AggregateShape shape) {
-  switch (shape.kind) {
+AccumulatorType momentsType(AggregateKind kind) {
+  switch (kind) {
     case AggregateKind::kCount:
-      return std::make_unique<Count>();
+      return AccumulatorType::of<Count>();
     case AggregateKind::kSum:
     case AggregateKind::kMean:
-      return std::make_unique<Sum>(shape);
+      return AccumulatorType::of<Sum>();
     case AggregateKind::kKineticTemperature:
-      return std::make_unique<KineticTemperature>();
+      return AccumulatorType::of<KineticTemperature>();
     default:
-      return std::make_unique<Spread>(shape.kind);
+      return AccumulatorType::of<Spread>();
   }
 }
 

@@ -43,7 +43,7 @@ Value pickFrom(const Candidates& candidates, AggregateKind kind) {
 /// Keeps only the values that can still be picked, so a row costs the same in any window.
 class QueuedPicker final : public Accumulator {
  public:
-  QueuedPicker(AggregateKind kind, Removal removal) : kind_(kind), removal_(removal) {}
+  QueuedPicker(AggregateShape shape, Removal removal) : kind_(shape.kind), removal_(removal) {}
 
   void add(const Value& value, Stamp stamp) override {
     const Outcomes better = preferenceOf(kind_);
@@ -85,7 +85,8 @@ class QueuedPicker final : public Accumulator {
 /// Keeps every value in a tree, for rows that leave in any order.
 class SortedPicker final : public Accumulator {
  public:
-  explicit SortedPicker(AggregateKind kind) : kind_(kind), kept_(BestFirst{preferenceOf(kind)}) {}
+  SortedPicker(AggregateShape shape, Removal /*removal*/)
+      : kind_(shape.kind), kept_(BestFirst{preferenceOf(kind_)}) {}
 
   void add(const Value& value, Stamp stamp) override {
     kept_.insert({value, stamp.serial});
@@ -118,9 +119,9 @@ class SortedPicker final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> makePicker(AggregateKind kind, Removal removal) {
-  if (removal == Removal::kAnyOrder) return std::make_unique<SortedPicker>(kind);
-  return std::make_unique<QueuedPicker>(kind, removal);
+AccumulatorType pickerType(Removal removal) {
+  return removal == Removal::kAnyOrder ? AccumulatorType::of<SortedPicker>()
+                                       : AccumulatorType::of<QueuedPicker>();
 }
 
 }  // namespace edge::rules

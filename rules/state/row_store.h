@@ -29,7 +29,7 @@ struct Row {
 class RowStore {
  public:
   struct Bucket;
-  struct Posting {
+  struct alignas(8) Posting {
     Link<Posting> link;
     Row* row = nullptr;
     Bucket* bucket = nullptr;
@@ -58,6 +58,11 @@ class RowStore {
   /// Keeps the fields marked in `kept`, or all when it is empty.
   Row& add(const Event& event, std::span<const std::uint8_t> kept = {});
   void remove(Row& row);
+  /// For a row that is soon to be removed.
+  void prefetchBuckets(Row& row) const {
+    for (const Posting& posting : std::span(postingsOf(row), indexes_.size()))
+      __builtin_prefetch(posting.bucket);
+  }
 
  private:
   struct IndexState {

@@ -9,7 +9,7 @@ namespace {
 /// CUMULATIVE_TIME and CONSECUTIVE_TIME. Each row's truth lasts until the next row.
 class TimeWhile final : public Accumulator {
  public:
-  TimeWhile(AggregateKind kind, Removal removal) : kind_(kind), removal_(removal) {}
+  TimeWhile(AggregateShape shape, Removal removal) : kind_(shape.kind), removal_(removal) {}
 
   void add(const Value& truth, Stamp stamp) override {
     Reading reading{stamp.end, {}, truth.boolean()};
@@ -59,8 +59,6 @@ class TimeWhile final : public Accumulator {
 
 }  // namespace
 
-std::unique_ptr<Accumulator> makeTimeWhile(AggregateKind kind, Removal removal) {
-  return std::make_unique<TimeWhile>(kind, removal);
-}
+AccumulatorType timeWhileType() { return AccumulatorType::of<TimeWhile>(); }
 
 }  // namespace edge::rules

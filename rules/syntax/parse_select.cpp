@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <array>
 
 #include "rules/syntax/grammar.h"
@@ -47,6 +49,10 @@ std::optional<Window> acceptWindow(Cursor& cursor) {
   if (window.shape.slide > 0us && window.shape.range == 0us) {
     throw Error(window.where, "a window that slides by time needs a RANGE");
   }
+  if (window.shape.slide > 0us && window.shape.range / window.shape.slide > kMostStepsInRange) {
+    throw Error(window.where,
+                fmt::format("a RANGE is at most {} times its SLIDE", kMostStepsInRange));
+  }
   return window;
 }
 
@@ -69,6 +75,13 @@ Relation parseRelation(Cursor& cursor) {
     const std::optional<Name> alias = cursor.acceptAlias();
     if (!alias) cursor.failExpecting("a name for the list's items, as in UNNEST(epcs) AS epc");
     relation.alias = *alias;
+    return relation;
+  }
+  if (cursor.sees("EVERY") && cursor.peek(1).kind == Token::Kind::kNumber) {
+    relation.name = cursor.expectName("EVERY");
+    relation.every = cursor.expectDuration();
+    if (relation.every < 1s) throw Error(relation.name.where, "EVERY takes at least 1 SECOND");
+    relation.alias = cursor.acceptAlias().value_or(relation.name);
     return relation;
   }
   if (cursor.sees("( SELECT")) {

@@ -67,7 +67,7 @@ struct Window {
   std::vector<Expression> partition;
 };
 
-/// A stream, a table or an unfolded list, after FROM or JOIN.
+/// A stream, a table, an unfolded list or the clock, after FROM or JOIN.
 struct Relation {
   Name name;
   /// The name again when no alias is written.
@@ -75,6 +75,7 @@ struct Relation {
   std::optional<Window> window;
   std::optional<Expression> as_of;
   std::optional<Expression> unnest;
+  Duration every{};
   Duration delay{};
   JoinKind join = JoinKind::kInner;
   std::optional<Expression> on;
