@@ -73,7 +73,7 @@ void Pipeline::onReads(std::span<const Read> reads) {
   while (!reads.empty()) {
     advanceTo(reads.front().time);
     // A batch ends at the next timer, which may change a table that cleaning consults.
-    const Time timer = std::min(engine_.nextDeadline(), outputs_.nextDeadline());
+    const Time timer = nextRuleDeadline();
     std::size_t count = 1;
     if (rules_want_reads) {
       pushRead(reads.front());
@@ -152,7 +152,8 @@ void Pipeline::noteImpairments() {
 
 void Pipeline::onEvent(const Event& event) {
   if (event.stream != stream::kEvidence) cleaned_events_.add();
-  outputs_.advanceTo(event.time - 1us);
+  // An earlier event of the same batch may have set a timer that is due before this one.
+  advanceRulesTo(event.time);
   engine_.push(event);
 }
 
@@ -170,12 +171,23 @@ void Pipeline::advanceTo(Time now) {
 void Pipeline::stepTo(Time now) {
   now_ = now;
   cleaner_.advanceTo(now);
-  engine_.advanceTo(now);
-  outputs_.advanceTo(now);
+  advanceRulesTo(now);
+}
+
+void Pipeline::advanceRulesTo(Time now) {
+  for (Time step = kLongAgo; step < now;) {
+    step = std::clamp(nextRuleDeadline(), step + 1us, now);
+    engine_.advanceTo(step);
+    outputs_.advanceTo(step);
+  }
+}
+
+Time Pipeline::nextRuleDeadline() const {
+  return std::min(engine_.nextDeadline(), outputs_.nextDeadline());
 }
 
 Time Pipeline::nextDeadline() const {
-  return std::min({cleaner_.nextDeadline(), engine_.nextDeadline(), outputs_.nextDeadline()});
+  return std::min(cleaner_.nextDeadline(), nextRuleDeadline());
 }
 
 void Pipeline::start(Time now) {

@@ -56,6 +56,9 @@ class Pipeline final : public cleaning::OrderedSink, private EventSink {
 
   void forward(const Setting& names);
   void stepTo(Time now);
+  /// Takes the timers of rules and outputs in turn.
+  void advanceRulesTo(Time now);
+  Time nextRuleDeadline() const;
   void pushRaw(StreamId stream, Time happened, std::span<const Value> fields);
   void pushRead(const Read& read);
   void noteImpairments();
