@@ -11,7 +11,7 @@ constexpr Duration kLatenessPeriod = 30s;
 constexpr auto kByTime = [](const Read& left, const Read& right) { return left.time < right.time; };
 
 template <typename Iterator>
-Iterator firstAfter(Iterator first, Iterator last, Time time) {
+Iterator firstAfter(const Iterator& first, const Iterator& last, Time time) {
   return std::partition_point(first, last, [time](const Read& read) { return read.time <= time; });
 }
 

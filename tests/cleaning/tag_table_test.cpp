@@ -40,9 +40,9 @@ TEST_CASE("rows stay where they are while a table grows into huge pages") {
     std::array<char, 4000> filling;
   };
   TagTable<WideRow> table;
-  std::vector<const WideRow*> rows;
-  for (std::uint32_t number = 0; number < 2500; ++number) {
-    rows.push_back(&table[table.add(test::tag(number))]);
+  std::vector<const WideRow*> rows(2500);
+  for (std::uint32_t number = 0; number < rows.size(); ++number) {
+    rows[number] = &table[table.add(test::tag(number))];
   }
   for (std::uint32_t number = 0; number < rows.size(); ++number) {
     REQUIRE(&table[table.find(test::tag(number))] == rows[number]);

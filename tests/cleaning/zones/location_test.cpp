@@ -113,7 +113,8 @@ TEST_CASE("a tag heard by many zones goes to the strongest") {
   std::vector<Track> tracks;
   for (int number = 1; number <= 8; ++number) {
     const std::string name = std::to_string(number);
-    site += "zones.z" + name + ".antennas = ['a:" + name + "']\n";
+    site += "[zones.z" + name + "]\n";
+    site += "antennas = ['a:" + name + "']\n";
     tracks.push_back({"a:" + name, 1, 0.02 * number, 30, 0.25, number == 6 ? -50 : -62});
   }
   CleaningRig rig(site);
@@ -163,6 +164,15 @@ TEST_CASE("a zone's antennas take over a tag that a portal placed") {
   play(rig, {{"a:1", 1, 100, 130}});
   rig.advanceTo(300);
   CHECK(storyOf(rig) == "+store -store +bench -bench");
+}
+
+TEST_CASE("a pass whose tag finds no room in the next zone is counted") {
+  CleaningRig rig(std::string("cleaning.max_tags = 1\n") + kRoomsWithDoor);
+  play(rig, {{"a:1", 2, 0, 25, 12}});
+  walkThroughDoor(rig, 30, "d:2", "d:1");
+  CHECK(rig.events("pass").size() == 1);
+  CHECK(storyOf(rig).empty());
+  CHECK(rig.counter("cleaning.dropped.too_many_tags") == 1);
 }
 
 TEST_CASE("a departure comes before the pass that followed it, however long the timeout") {
