@@ -17,6 +17,8 @@ namespace edge::cleaning {
 struct RepairLimits {
   /// How many times in a row a packed tag may be missed, and still be inferred.
   int misses = 2;
+  /// Of a parent's children, how many a portal must read for the rest to be inferred.
+  double share = 0.66;
   std::uint32_t contents = 250'000;
   std::uint32_t trails = 250'000;
 };

@@ -46,6 +46,7 @@ struct Item {
     Direction direction = Direction::kNone;
     bool inferred = false;
     Time time = kLongAgo;
+    bool uncertain = false;
   } crossing;
   /// Its latest run of reads at any portal.
   Time portal_since = kLongAgo;

@@ -20,8 +20,8 @@ constexpr std::uint8_t kReadsToJudge = 5;
 constexpr Duration kPortalReadGap = 3s;
 /// A zone's reads count against a tag if they are no older than this at the crossing.
 constexpr Duration kRecentZoneRead = 10s;
-/// So many readable tags are not all missed at once.
-constexpr std::size_t kTooManyToMiss = 3;
+/// Fewer unread children than this are inferred, whatever share of all they are.
+constexpr std::size_t kTooManyToMiss = 4;
 
 /// One family's part in one load.
 class FamilyCrossing {
@@ -83,7 +83,7 @@ class FamilyCrossing {
     return isQuorum(present, expected);
   }
 
-  /// Too many of its children that can be read were not. Either it has been unloaded, or the portal
+  /// Too many of its children were not read. Either it has been unloaded, or the portal
   /// caught a part of it from afar. A pallet that does go through is read nearly whole.
   bool isFragment(const Item& item) const {
     std::size_t present = 0;
@@ -97,9 +97,10 @@ class FamilyCrossing {
       }
     }
     // With none present and none ever read, its children may well have no tags.
-    const bool mostly_unread = present != 0 && missed + never_read > 2 * present;
-    return (missed >= kTooManyToMiss && !isQuorum(present, present + missed)) ||
-           (missed + never_read > kTooManyToMiss && mostly_unread);
+    const std::size_t unread = missed + (present == 0 ? 0 : never_read);
+    return unread >= kTooManyToMiss &&
+           static_cast<double>(present) <
+               context_.limits.share * static_cast<double>(present + unread);
   }
 
   void noteSeen(Item& item, bool with_parent) const {
@@ -130,7 +131,7 @@ class FamilyCrossing {
     passes.push_back({item.epc, load_.portal, load_.direction, load_.id, confidence,
                       std::min(load_.start, time_), time_,
                       !trusted_ || context_.listening.hasEnded(), true});
-    item.crossing = {load_.portal, load_.direction, true, time_};
+    item.crossing = {load_.portal, load_.direction, true, time_, passes.back().uncertain};
     if (trusted_) ++item.portal_misses;
     return true;
   }

@@ -5,10 +5,11 @@
 namespace edge::cleaning {
 
 RepairLimits readRepairLimits(const Setting& table) {
-  table.allowOnly({"max_misses", "max_contents", "max_trails"});
+  table.allowOnly({"max_misses", "min_share", "max_contents", "max_trails"});
   RepairLimits limits;
   if (const auto given = table["max_misses"])
     limits.misses = static_cast<int>(given.integer(0, 100));
+  if (const auto given = table["min_share"]) limits.share = given.number(0, 1);
   if (const auto given = table["max_contents"]) {
     limits.contents = static_cast<std::uint32_t>(given.integer(1, 100'000'000));
   }

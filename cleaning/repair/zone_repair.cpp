@@ -36,6 +36,9 @@ void ZoneRepair::onMovement(Movement movement) {
       depart(*item,
              left > item->moved ? std::min(left, happenedAt(movement)) : happenedAt(movement));
     }
+    // The move between rooms that an inferred pass brings about is no surer than the pass.
+    std::visit([&](auto& step) { step.uncertain |= step.inferred && item->crossing.uncertain; },
+               movement);
     note(*item, movement);
     scheduleReview(*item);
   }

@@ -159,6 +159,12 @@ TEST_CASE("a small part of a pallet does not bring the rest with it") {
   yard.cross("door", 100, {kPallet, 1, 2, 3, 4, 5, 6});
   yard.playTo(120);
   CHECK(yard.story(9) == "wrap (door:out)");
+
+  Yard of_liquids("repair.min_share = 0.2");
+  of_liquids.pack({1, 2, 3, 4, 5, 6, 7, 8, 9}, kPallet);
+  of_liquids.cross("scale", 10, {kPallet, 1, 2});
+  of_liquids.playTo(30);
+  CHECK(of_liquids.story(9) == "(scale)");
 }
 
 TEST_CASE("items that were read at the packing bench are inferred in their closed case") {
@@ -205,6 +211,11 @@ TEST_CASE("an inferred pass carries a case from room to room") {
   yard.cross("door-bc", 60, {kPallet, 1, 2, 3, 4});
   yard.playTo(90);
   CHECK(yard.story(4) == "(door-ab:out) (+b) door-bc:out -b +c");
+
+  yard.cross("door-cd", 100, {kPallet, 1, 2, 3});
+  yard.playTo(100.9);
+  yard->cleaner().flush();
+  CHECK(yard.story(4).ends_with("(door-cd:out)? (-c)? (+d)?"));
 }
 
 TEST_CASE("a hidden case shares its pallet's stays") {
