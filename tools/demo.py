@@ -97,7 +97,7 @@ class Story:
         if not self._connected and up >= self._readers:
             self._connected = True
             self._say(message, "ready", f"{len(self._readers)} readers are connected and reading")
-        elif self._connected and reads > self._reads and not self.is_over:
+        elif self._connected and reads > self._reads and self.untold:
             self._say(message, "", f"({reads:,} raw reads so far)")
         self._reads = max(self._reads, reads)
 

@@ -15,17 +15,21 @@ namespace {
 
 /// How long after the first reader has a client the others may still get theirs.
 constexpr Duration kClientGrace = 2s;
+/// A client takes this port to mean TLS.
+constexpr std::uint16_t kLlrpOverTlsPort = 5085;
 
 }  // namespace
 
 Server::Server(Simulation& simulation, const net::TcpAddress& first) : simulation_(simulation) {
   const std::vector<Station>& stations = simulation.layout().stations;
-  if (first.port + stations.size() - 1 > std::numeric_limits<std::uint16_t>::max()) {
+  if (first.port + stations.size() > std::numeric_limits<std::uint16_t>::max()) {
     throw Error(fmt::format("{} readers do not fit from port {} up", stations.size(), first.port));
   }
+  std::uint16_t next_port = first.port;
   for (const Station& station : stations) {
     net::TcpAddress address = first;
-    if (first.port != 0) address.port = static_cast<std::uint16_t>(first.port + readers_.size());
+    if (next_port == kLlrpOverTlsPort) ++next_port;
+    if (first.port != 0) address.port = next_port++;
     const auto antennas = static_cast<std::uint16_t>(station.antennas.size());
     readers_.push_back(std::make_unique<llrp::EmulatedReader>(address, antennas));
     address.port = readers_.back()->port();

@@ -20,6 +20,7 @@ rules = ["rules/*.sql"]
 [zones.rack-a]
 antennas = ["dock:1"]
 location = "urn:epc:id:sgln:0614141.00777.7"
+timeout = "2s"
 """
 RULES = """\
 -- Stored goods.
@@ -215,7 +216,7 @@ def refusals(command):
         ("[zones.", "[zone.", "5:2", "did you mean 'zones'?"),
         ("antennas", "antenas", "6:1", "did you mean 'antennas'?"),
         ("dock:1", "dock", "6:13", "zones.rack-a.antennas: "),
-        ("location", "timeout = 5\nlocation", "7:11", "a duration in quotes"),
+        ('"2s"', "2", "8:11", "a duration in quotes"),
     ],
 )
 def test_a_bad_site_file_stops_every_command(command, write, good, bad, place, cause):

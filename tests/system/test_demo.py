@@ -42,6 +42,12 @@ def children_once_ready(demo):
     return children
 
 
+def test_the_example_is_valid_as_it_stands():
+    command = [agent_program(), "check", ROOT / "examples/warehouse/site.toml"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_the_story_is_told_and_ends_by_itself(demo, tmp_path):
     children = children_once_ready(demo)
     story, errors = demo.stdout.read(), demo.stderr.read()

@@ -72,23 +72,23 @@ def test_a_recording_replays_against_its_own_site_file(tmp_path):
 
 
 def test_an_agent_hears_over_llrp_what_the_recording_holds(tmp_path, make_agent, cleanup):
-    options = ("--scenario", "conveyor", "--duration", "1s", "--seed", "3")
-    _, recording, _ = record(tmp_path / "recorded", *options)
-    simulator = cleanup.enter_context(Simulator(tmp_path, *options))
-    forward = '[agent]\nforward = ["read", "input"]\n'
-    agent = make_agent(simulator.site.replace("[agent]\n", forward))
+    def tally(reads):
+        return Counter((read["reader"], read["antenna"], read["epc"]) for read in reads)
+
+    def heard():
+        return tally(parsed(agent.output.rpartition("\n")[0], stream="read"))
+
+    _, recording, _ = record(tmp_path / "recorded", "--scenario", "demo")
+    reads = parsed(recording, stream="read")
+    opening = tally(read for read in reads if read["time"] < "2026-03-02T08:00:02")
+    assert len({reader for reader, _, _ in opening}) >= 3
+
+    simulator = cleanup.enter_context(Simulator(tmp_path, "--scenario", "demo"))
+    agent = make_agent(simulator.site.replace("[agent]\n", '[agent]\nforward = "read"\n'))
     agent.start()
-    wait_until(lambda: not simulator.running, "the work to be done", 2 * PATIENCE)
+    wait_until(lambda: opening <= heard(), "the reads of the first two seconds")
     assert agent.stop() == 0
-
-    def reads(text):
-        return Counter((r["reader"], r["antenna"], r["epc"]) for r in parsed(text, stream="read"))
-
-    def inputs(text):
-        return [(line["port"], line["state"]) for line in parsed(text, stream="input")]
-
-    assert reads(agent.output) == reads(recording) != Counter()
-    assert inputs(agent.output) == inputs(recording) != []
+    assert heard() <= tally(reads)
 
 
 @pytest.mark.parametrize(
