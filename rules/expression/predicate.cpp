@@ -51,4 +51,11 @@ bool Predicate::othersHold(Frame& frame) const {
       others_, [&](const Expression* term) { return isTrue(evaluate(*term, frame)); });
 }
 
+bool Predicate::othersHoldFor(const Event& event, Slot slot, Frame& frame) const {
+  frame.rows[slot] = &event;
+  const bool hold = othersHold(frame);
+  frame.rows[slot] = &absentRow();
+  return hold;
+}
+
 }  // namespace edge::rules

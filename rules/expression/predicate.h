@@ -56,13 +56,12 @@ class Predicate {
     for (const FieldTest& test : tests_) {
       if (!test.passes(event)) return false;
     }
-    if (others_.empty()) return true;
-    frame.rows[slot] = &event;
-    return othersHold(frame);
+    return others_.empty() || othersHoldFor(event, slot, frame);
   }
 
  private:
   bool othersHold(Frame& frame) const;
+  bool othersHoldFor(const Event& event, Slot slot, Frame& frame) const;
 
   std::vector<FieldTest> tests_;
   std::vector<const Expression*> others_;

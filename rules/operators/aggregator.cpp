@@ -6,17 +6,44 @@
 
 namespace edge::rules {
 
+namespace {
+
+/// An argument is not evaluated for a row that its FILTER leaves out, where it might be a fault.
+Expressions argumentsOf(const plan::Grouping& grouping) {
+  Expressions arguments;
+  for (const plan::Aggregate& aggregate : grouping.aggregates) {
+    if (aggregate.countsRows()) continue;
+    if (aggregate.filter && aggregate.argument.op != Expression::Op::kField &&
+        !aggregate.argument.isConstant()) {
+      arguments.push_back(
+          {.op = Expression::Op::kCase, .operands = {*aggregate.filter, aggregate.argument, {}}});
+    } else {
+      arguments.push_back(aggregate.argument);
+    }
+  }
+  return arguments;
+}
+
+}  // namespace
+
 Aggregator::Aggregator(const plan::Grouping& grouping, Removal removal, bool saves_latest,
                        Budget& budget)
     : grouping_(grouping),
       removal_(removal),
       budget_(budget),
       key_(grouping.keys),
-      arguments_(grouping.aggregates.size()),
+      argument_expressions_(argumentsOf(grouping)),
+      argument_maker_(argument_expressions_),
       results_(grouping.aggregates.size()),
       result_row_{.fields = results_} {
+  Value* result = results_.data();
   for (const plan::Aggregate& aggregate : grouping.aggregates) {
-    placed_.push_back({aggregate, accumulatorTypeOf(aggregate.shape, removal), room_needed_});
+    if (aggregate.countsRows()) {
+      row_counts_.push_back(result++);
+      continue;
+    }
+    placed_.push_back(
+        {aggregate, accumulatorTypeOf(aggregate.shape, removal), room_needed_, result++});
     room_needed_ += placed_.back().type.size;
   }
   for (Slot slot = 0; saves_latest && slot <= kMostSources; ++slot) {
@@ -30,8 +57,8 @@ Aggregator::Aggregator(const plan::Grouping& grouping, Removal removal, bool sav
 
 void Aggregator::open(Totals& totals, void* room) {
   totals.accumulators = static_cast<char*>(room);
-  for (const auto& [aggregate, type, offset] : placed_) {
-    type.make(totals.accumulators + offset, aggregate.shape, removal_);
+  for (const Placed& placed : placed_) {
+    placed.type.make(totals.accumulators + placed.offset, placed.aggregate.shape, removal_);
   }
   if (latest_slots_.empty()) return;
   totals.latest = std::make_unique<std::optional<OwnedEvent>[]>(latest_slots_.size());
@@ -45,14 +72,17 @@ void Aggregator::close(Totals& totals) {
 Aggregator::Taken Aggregator::add(Totals& totals, Frame& frame, std::uint64_t serial) {
   Taken taken = 0;
   Taken bit = 1;
-  Value* argument = arguments_.data();
+  arguments_ = argument_maker_(frame);
+  const Value* argument = arguments_.data();
   for (const Placed& placed : placed_) {
-    if (accumulate(placed.aggregate, placed.in(totals), frame, {serial, frame.origin.end},
-                   *argument++)) {
+    if (isFor(placed.aggregate, frame) && accumulate(placed.aggregate, placed.in(totals), *argument,
+                                                     {serial, frame.origin.end}, frame)) {
       taken |= bit;
     }
     bit <<= 1;
+    ++argument;
   }
+  ++totals.rows;
   totals.origin.end = frame.origin.end;
   totals.origin.place = frame.origin.place;
   if (weight_varies_) {
@@ -70,6 +100,7 @@ void Aggregator::remove(Totals& totals, std::span<const Value> arguments, Taken 
     taken >>= 1;
     ++argument;
   }
+  --totals.rows;
   if (weight_varies_) reweigh(totals);
 }
 
@@ -115,9 +146,9 @@ void Aggregator::report(Totals& totals, std::span<const Value> key, Time until, 
 
 void Aggregator::reportInPlace(Totals& totals, std::span<const Value> key, Time until, Frame& frame,
                                Stage& next) {
-  Value* result = results_.data();
   for (const Placed& placed : placed_)
-    *result++ = resultOf(placed.aggregate, placed.in(totals), frame, until);
+    *placed.result = resultOf(placed.aggregate, placed.in(totals), frame, until);
+  for (Value* count : row_counts_) *count = Value::ofInteger(totals.rows);
   if (!results_.empty()) frame.rows[grouping_.slot] = &result_row_;
   frame.origin = totals.origin;
   frame.key = key;

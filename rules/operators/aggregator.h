@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "rules/operators/key_maker.h"
+#include "rules/expression/row_maker.h"
 #include "rules/operators/stage.h"
 #include "rules/plan/plan.h"
 #include "rules/state/accumulator.h"
@@ -14,6 +14,7 @@ namespace edge::rules {
 struct Totals : Keyed {
   /// One after another, in room that lies behind the group.
   char* accumulators = nullptr;
+  std::int64_t rows = 0;
   Origin origin;
   /// For each slot of Grouping::latest; none for one that was absent.
   std::unique_ptr<std::optional<OwnedEvent>[]> latest;
@@ -21,12 +22,15 @@ struct Totals : Keyed {
   std::size_t weight = 0;
 };
 
-/// Gives `accumulator` the frame's value, if the aggregate takes it, and leaves that in `value`.
-inline bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator, Frame& frame,
-                       Stamp stamp, Value& value) {
-  const bool is_wanted = !aggregate.filter || isTrue(evaluate(*aggregate.filter, frame));
-  value = is_wanted ? evaluate(aggregate.argument, frame) : Value();
-  if (value.isNull() && !(is_wanted && aggregate.shape.keepsNull())) return false;
+/// Whether the frame's row passes the aggregate's FILTER.
+inline bool isFor(const plan::Aggregate& aggregate, Frame& frame) {
+  return !aggregate.filter || isTrue(evaluate(*aggregate.filter, frame));
+}
+
+/// False when the aggregate skips the value, or it is out of range, which is a fault.
+inline bool accumulate(const plan::Aggregate& aggregate, Accumulator& accumulator,
+                       const Value& value, Stamp stamp, Frame& frame) {
+  if (value.isNull() && !aggregate.shape.keepsNull()) return false;
   try {
     accumulator.add(value, stamp);
     return true;
@@ -56,7 +60,7 @@ class Aggregator {
   /// `saves_latest` is for groups that are reported after their last row has left the frame.
   Aggregator(const plan::Grouping& grouping, Removal removal, bool saves_latest, Budget& budget);
 
-  Key keyOf(Frame& frame) { return key_(frame); }
+  Key keyOf(Frame& frame) { return Key(key_(frame)); }
 
   /// `room` has roomNeeded() bytes. Whatever is opened must be closed.
   std::size_t roomNeeded() const { return room_needed_; }
@@ -66,6 +70,7 @@ class Aggregator {
   Taken add(Totals& totals, Frame& frame, std::uint64_t serial);
   /// Those of the last add().
   std::span<const Value> arguments() const { return arguments_; }
+  std::size_t argumentCount() const { return placed_.size(); }
   void remove(Totals& totals, std::span<const Value> arguments, Taken taken, std::uint64_t serial);
 
   /// Gives `next` the group's row, with its latest rows, and leaves the frame as it was.
@@ -79,6 +84,7 @@ class Aggregator {
     const plan::Aggregate& aggregate;
     AccumulatorType type;
     std::size_t offset;
+    Value* result;
 
     Accumulator& in(const Totals& totals) const {
       return *std::launder(reinterpret_cast<Accumulator*>(totals.accumulators + offset));
@@ -93,10 +99,14 @@ class Aggregator {
   std::size_t room_needed_ = 0;
   Removal removal_;
   Budget& budget_;
-  KeyMaker key_;
+  RowMaker key_;
   std::vector<Slot> latest_slots_;
   bool weight_varies_;
-  std::vector<Value> arguments_;
+  Expressions argument_expressions_;
+  RowMaker argument_maker_;
+  std::span<const Value> arguments_;
+  /// The results that are COUNT(*).
+  std::vector<Value*> row_counts_;
   std::vector<Value> results_;
   Event result_row_;
   /// By position in `latest_slots_`: a view of the saved row, and what the frame had instead.

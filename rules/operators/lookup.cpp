@@ -48,7 +48,7 @@ bool Lookup::offer(Frame& frame, const Event& row, bool* matched) {
 
 const RowStore::Bucket* Lookup::bucketIn(const RowStore& store, RowStore::Index index,
                                          Frame& frame) {
-  const Key key = key_(frame);
+  const Key key(key_(frame));
   return key.hasNull() ? nullptr : store.find(index, key);
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "rules/operators/key_maker.h"
+#include "rules/expression/row_maker.h"
 #include "rules/operators/stage.h"
 #include "rules/operators/stream_window.h"
 #include "rules/runtime/table.h"
@@ -41,7 +41,7 @@ class Lookup : public Stage {
   Stage& next_;
   Predicate on_;
   Predicate after_;
-  KeyMaker key_;
+  RowMaker key_;
   bool found_ = false;
 };
 

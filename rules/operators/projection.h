@@ -1,7 +1,8 @@
 #pragma once
 
-#include <vector>
+#include <algorithm>
 
+#include "rules/expression/row_maker.h"
 #include "rules/operators/stage.h"
 #include "rules/runtime/rule_status.h"
 
@@ -14,14 +15,8 @@ class Projector {
 
   /// Its fields last until the next call, or until the frame's rows go.
   Event project(Frame& frame) {
-    Event row{stream_, frame.origin.place, false, frame.now, frame.origin.start, frame.origin.end,
-              values_};
-    if (borrows_) {
-      const Expression& first = select_.columns[0];
-      row.fields = frame.rows[first.slot]->fields.subspan(first.position, values_.size());
-    } else {
-      evaluateAll(select_.columns, frame, values_);
-    }
+    const Origin& origin = frame.origin;
+    Event row{stream_, origin.place, false, frame.now, origin.start, origin.end, columns_(frame)};
     if (replaces_times_) replaceTimes(row, frame);
     row.start = std::min(row.start, row.end);
     // Only now, as a subquery among the columns can cast doubt.
@@ -35,10 +30,8 @@ class Projector {
   const plan::Select& select_;
   RuleStatus& rule_;
   StreamId stream_;
-  /// The columns are neighbouring fields of one source, so they need no copying.
-  bool borrows_;
   bool replaces_times_;
-  std::vector<Value> values_;
+  RowMaker columns_;
 };
 
 class Projection final : public Stage {

@@ -19,7 +19,7 @@ SlidingWindow::SlidingWindow(const plan::Select& select, Frame& frame, RuleStatu
       budget_(rule.newBudget()),
       aggregator_(*select.grouping, select.removal, has_alarm_ || has_joins_ || shape_.slides(),
                   budget_),
-      pool_(budget_, select.grouping->aggregates.size()),
+      pool_(budget_, aggregator_.argumentCount()),
       by_key_(budget_, select.grouping->keys.size()),
       partition_key_(source_.partition),
       partitions_(budget_, source_.partition.size()),
@@ -76,17 +76,29 @@ SlidingWindow::Entry& SlidingWindow::addEntry(Group& group, Frame& frame) {
   entry.serial = rows_;
   entry.taken = taken;
   entry.uncertain = frame.origin.uncertain;
-  (group.entries.empty() ? group.origin.start : group.entries.back()->next_start) =
-      frame.origin.start;
   group.uncertain_rows += entry.uncertain ? 1 : 0;
   group.origin.uncertain = group.uncertain_rows > 0;
-  group.entries.pushBack(entry);
+  joinGroup();
+  if (group.entries.empty()) {
+    group.origin.start = frame.origin.start;
+    group.entries.pushBack(entry);
+  } else {
+    __builtin_prefetch(&group.entries.back()->in_group, 1);
+    joining_ = {&entry, frame.origin.start};
+  }
   entries_.pushBack(entry);
   return entry;
 }
 
+void SlidingWindow::joinGroup() {
+  Entry* entry = std::exchange(joining_.entry, nullptr);
+  if (entry == nullptr) return;
+  entry->group->entries.back()->next_start = joining_.start;
+  entry->group->entries.pushBack(*entry);
+}
+
 bool SlidingWindow::enterPartition(Entry& entry, Frame& frame) {
-  Partition& partition = partitions_.findOrInsert(partition_key_(frame));
+  Partition& partition = partitions_.findOrInsert(Key(partition_key_(frame)));
   entry.partition = &partition;
   partition.entries.pushBack(entry);
   if (++partition.size > shape_.rows) {
@@ -100,6 +112,7 @@ bool SlidingWindow::enterPartition(Entry& entry, Frame& frame) {
 }
 
 void SlidingWindow::removeEntry(Entry& entry) {
+  joinGroup();
   Group& group = *entry.group;
   aggregator_.remove(group, pool_.valuesOf(entry), entry.taken, entry.serial);
   group.uncertain_rows -= entry.uncertain ? 1 : 0;
@@ -172,6 +185,7 @@ void SlidingWindow::onTimer(Frame& frame) {
 }
 
 void SlidingWindow::reportStep(const Partition* partition, Time until, Frame& frame) {
+  joinGroup();
   std::vector<Group*> groups;
   if (partition == nullptr || partition_key_.size() == 0) {
     for (Group& group : groups_) {

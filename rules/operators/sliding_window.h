@@ -27,12 +27,12 @@ class SlidingWindow final : public Stage {
   struct Entry {
     Link<Entry> by_age;
     Link<Entry> in_group;
+    /// That of the group's next row, which is far away in memory when this one leaves.
+    Time next_start;
     Link<Entry> in_partition;
     Group* group = nullptr;
     Partition* partition = nullptr;
     Time time;
-    /// That of the group's next row, which is far away in memory when this one leaves.
-    Time next_start;
     std::uint64_t serial = 0;
     Aggregator::Taken taken = 0;
     bool uncertain = false;
@@ -54,6 +54,7 @@ class SlidingWindow final : public Stage {
   };
 
   Entry& addEntry(Group& group, Frame& frame);
+  void joinGroup();
   /// True when the row completes a step of SLIDE.
   bool enterPartition(Entry& entry, Frame& frame);
   void removeEntry(Entry& entry);
@@ -77,10 +78,15 @@ class SlidingWindow final : public Stage {
   Chain<Entry, &Entry::by_age> entries_;
   KeyMap<Group> by_key_;
   Chain<Group, &Group::link> groups_;
-  KeyMaker partition_key_;
+  RowMaker partition_key_;
   KeyMap<Partition> partitions_;
   /// The group that a row is being added to, which needs no telling that it changed.
   const Group* growing_ = nullptr;
+  /// The newest entry is put behind its group's last only when that has had time to be fetched.
+  struct {
+    Entry* entry = nullptr;
+    Time start;
+  } joining_;
   std::vector<Group*> changed_;
   std::uint64_t rows_ = 0;
   Timer timer_;

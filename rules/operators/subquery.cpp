@@ -26,6 +26,7 @@ Value Subquery::evaluate(Frame& frame) {
 void Subquery::onRow(Frame& frame) {
   if (frame.halted) return;
   Value item = rules::evaluate(plan_.item, frame);
+  if (plan_.kind == SubqueryKind::kList && item.isNull()) return;
   if (plan_.distinct && !seen_.insert(item).second) return;
   items_.push_back(std::move(item));
   const std::size_t most = plan_.kind == SubqueryKind::kList     ? kLongestList

@@ -118,8 +118,7 @@ void Matcher::take(Attempt* attempt, Trail link, Offer& offer) {
   if (offer.held == &offer.passing) {
     Input& input = offer.input;
     const Event& event = offer.passing.event;
-    offer.held = &input.held_.make(
-        [&](std::size_t field) { return input.used_[field] != 0 ? event.fields[field] : Value(); });
+    offer.held = &input.held_.copy(event.fields, input.used_);
     *offer.held = {event, &input.held_, offer.passing.serial, 1};
     offer.held->event.fields = input.held_.valuesOf(*offer.held);
   }

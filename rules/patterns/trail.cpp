@@ -7,8 +7,6 @@ namespace edge::rules {
 Value StepFold::evaluate(Frame& frame) {
   const plan::Aggregate& aggregate = plan_.aggregate;
   const AggregateKind kind = aggregate.shape.kind;
-  const bool counts_rows = kind == AggregateKind::kCount && !aggregate.filter &&
-                           !aggregate.shape.distinct && !aggregate.argument.constant.isNull();
   // So that comparing each event with the one before it does not read the whole step each time.
   const bool needs_two =
       !aggregate.filter && (kind == AggregateKind::kLast || kind == AggregateKind::kPrevious);
@@ -18,7 +16,7 @@ Value StepFold::evaluate(Frame& frame) {
       link = link->before_run;
       continue;
     }
-    if (counts_rows) return Value::ofInteger(link->count);
+    if (aggregate.countsRows()) return Value::ofInteger(link->count);
     newest_first.push_back(&link->held->event);
     if (link->count == 1 || (needs_two && newest_first.size() == 2)) break;
     link = link->previous;
@@ -27,10 +25,11 @@ Value StepFold::evaluate(Frame& frame) {
   const std::unique_ptr<Accumulator> accumulator =
       makeAccumulator(aggregate.shape, Removal::kNever);
   const Event* shown = frame.rows[plan_.slot];
-  Value value;
   for (std::uint64_t serial = 0; !newest_first.empty(); newest_first.pop_back()) {
     frame.rows[plan_.slot] = newest_first.back();
-    accumulate(aggregate, *accumulator, frame, {++serial, newest_first.back()->end}, value);
+    if (!isFor(aggregate, frame)) continue;
+    accumulate(aggregate, *accumulator, rules::evaluate(aggregate.argument, frame),
+               {++serial, newest_first.back()->end}, frame);
   }
   frame.rows[plan_.slot] = shown;
   return resultOf(aggregate, *accumulator, frame, kLongAgo);

@@ -32,6 +32,8 @@ struct Step {
   Slots before = 0;
   Slots after = 0;
   Slots alongside = 0;
+  /// Those in other branches of an OR(...).
+  Slots instead = 0;
 
   /// The rest is for NOT. The steps of the SEQ or AND that it stands in:
   Slots form = 0;

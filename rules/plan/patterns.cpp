@@ -30,6 +30,7 @@ void relateChildren(const PatternTree& tree, Pattern& pattern) {
       if (!within(only(step.slot), child.steps | child.negated)) continue;
       const Slots others = tree.steps & ~child.steps;
       if (tree.form == PatternForm::kAll) step.alongside |= others;
+      if (tree.form == PatternForm::kEither) step.instead |= others;
       if (tree.form == PatternForm::kSequence) {
         step.before |= earlier;
         step.after |= others & ~earlier;
@@ -115,6 +116,16 @@ void placeStepTerm(Expression term, Slots negated, Select& select) {
   if (owners.empty() || std::ranges::any_of(owners, is_only_aggregated)) {
     pattern.closing.push_back(std::move(term));
     return;
+  }
+  const auto is_never_true = [&](const Step* step) {
+    return term.op == Expression::Op::kCompare &&
+           std::ranges::any_of(term.operands, [&](auto& side) {
+             return side.op == Expression::Op::kField && within(side.reads, step->instead);
+           });
+  };
+  if (std::ranges::any_of(owners, is_never_true)) {
+    throw Error(term.where,
+                "this compares steps in different branches of OR, which never both happen");
   }
   for (Step* step : owners) addCondition(*step, term, select);
 }

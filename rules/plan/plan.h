@@ -90,6 +90,12 @@ struct Aggregate {
   Expression argument;
   std::optional<Expression> filter;
   std::string label;
+
+  /// COUNT(*), which needs no accumulator.
+  bool countsRows() const {
+    return shape.kind == AggregateKind::kCount && !shape.distinct && !filter &&
+           !argument.constant.isNull();
+  }
 };
 
 struct Grouping {

@@ -9,11 +9,12 @@ namespace {
 
 using Op = Expression::Op;
 
-class LoadFaults final : public FaultSink {
- public:
+struct FirstFault final : FaultSink {
   void onFault(const Location& where, std::string_view what) override {
-    throw Error(where, std::string(what));
+    if (!error) error.emplace(where, std::string(what));
   }
+
+  std::optional<Error> error;
 };
 
 bool convertsUnasked(Kind from, Kind to, bool constant) {
@@ -111,9 +112,10 @@ Expression Typing::finish(Expression node) const {
     node.timely = node.timely || operand.timely;
   }
   if (!std::ranges::all_of(node.operands, &Expression::isConstant)) return node;
-  LoadFaults faults;
-  Frame frame(0, kLongAgo, calendar_, faults);
+  FirstFault fault;
+  Frame frame(0, kLongAgo, calendar_, fault);
   Expression constant = constantOf(compute(node, frame), node.where);
+  if (fault.error) throw Error(*fault.error);
   constant.type = node.type;
   return constant;
 }

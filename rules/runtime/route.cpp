@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace edge::rules {
 namespace {
@@ -57,6 +58,7 @@ void Route::buildIndexes() {
       unindexed_.push_back(gate.get());
     }
   }
+  for (const auto& index : by_value_) index->by_value.spreadOut();
   for (BoundIndex& index : by_bound_) {
     std::ranges::stable_sort(index.gates, {}, [](const auto& entry) { return entry.first; });
   }
@@ -67,9 +69,18 @@ void Route::indexByValue(const Gate& gate, const Choice& choice) {
   if (index == by_value_.end()) {
     index = by_value_.insert(index, std::make_unique<ValueIndex>(choice.field, unlimited_));
   }
-  for (const Value& value : choice.values) {
-    std::vector<const Gate*>& gates = (*index)->by_value.findOrInsert(Key({&value, 1})).gates;
-    if (gates.empty() || gates.back() != &gate) gates.push_back(&gate);
+  const bool is_all_it_asks = gate.terms.size() == 1;
+  for (const Value& value :
+       std::unordered_set<Value, Value::Hash>(choice.values.begin(), choice.values.end())) {
+    if (value.isNull()) continue;
+    Wanting& wanting = (*index)->by_value.findOrInsert(Key({&value, 1}));
+    if (!is_all_it_asks) {
+      wanting.gates.push_back(&gate);
+      continue;
+    }
+    std::vector<Subscription>& all = wanting.subscriptions;
+    const auto added = all.insert(all.end(), gate.subscriptions.begin(), gate.subscriptions.end());
+    std::inplace_merge(all.begin(), added, all.end());
   }
 }
 
@@ -89,23 +100,30 @@ bool Route::indexByBound(const Gate& gate) {
   return false;
 }
 
+void Route::collect(std::span<const Subscription> first, std::span<const Subscription> more) {
+  if (matched_.empty()) matched_.assign(first.begin(), first.end());
+  matched_.insert(matched_.end(), more.begin(), more.end());
+}
+
 std::span<const Subscription> Route::matchMany(const Event& event) {
   std::span<const Subscription> found;
   matched_.clear();
-  const auto attempt = [&](const Gate& gate) {
-    if (!gate.admits(event)) return;
+  const auto add = [&](std::span<const Subscription> subscriptions) {
     if (found.empty()) {
-      found = gate.subscriptions;
-      return;
+      found = subscriptions;
+    } else {
+      collect(found, subscriptions);
     }
-    if (matched_.empty()) matched_.assign(found.begin(), found.end());
-    matched_.insert(matched_.end(), gate.subscriptions.begin(), gate.subscriptions.end());
+  };
+  const auto attempt = [&](const Gate& gate) {
+    if (gate.admits(event)) add(gate.subscriptions);
   };
   for (const Gate* gate : unindexed_) attempt(*gate);
   for (const auto& index : by_value_) {
-    if (const Gates* wanting = index->by_value.find(Key(event.fields.subspan(index->field, 1)))) {
-      for (const Gate* gate : wanting->gates) attempt(*gate);
-    }
+    const Wanting* wanting = index->by_value.find(Key(event.fields.subspan(index->field, 1)));
+    if (wanting == nullptr) continue;
+    add(wanting->subscriptions);
+    for (const Gate* gate : wanting->gates) attempt(*gate);
   }
   for (const BoundIndex& index : by_bound_) {
     const Value& value = event.fields[index.field];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <memory>
 #include <span>
@@ -63,14 +62,16 @@ class Route {
     bool admits(const Event& event) const { return predicate.holdsFor(event, slot, frame); }
   };
 
-  struct Gates : Keyed {
+  struct Wanting : Keyed {
+    /// Of the gates that ask for nothing but this value.
+    std::vector<Subscription> subscriptions;
     std::vector<const Gate*> gates;
   };
   struct ValueIndex {
     ValueIndex(std::uint32_t position, Budget& budget) : field(position), by_value(budget, 1) {}
 
     std::uint32_t field;
-    KeyMap<Gates> by_value;
+    KeyMap<Wanting> by_value;
   };
 
   /// Gates that need `sign * field` to reach a bound, lowest bound first.
@@ -81,6 +82,7 @@ class Route {
   };
 
   std::span<const Subscription> matchMany(const Event& event);
+  void collect(std::span<const Subscription> first, std::span<const Subscription> more);
   void indexByValue(const Gate& gate, const Choice& choice);
   bool indexByBound(const Gate& gate);
 

@@ -51,11 +51,6 @@ class DistinctValues final : public Accumulator {
 
 }  // namespace
 
-bool AggregateShape::keepsNull() const {
-  using enum AggregateKind;
-  return kind == kFirst || kind == kLast || kind == kPrevious || kind >= kCumulativeTime;
-}
-
 AccumulatorType accumulatorTypeOf(AggregateShape shape, Removal removal) {
   if (shape.distinct) return AccumulatorType::of<DistinctValues>();
   if (shape.kind < AggregateKind::kMin) return momentsType(shape.kind);

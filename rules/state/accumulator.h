@@ -39,7 +39,10 @@ struct AggregateShape {
   Kind argument = Kind::kNull;
   bool distinct = false;
 
-  bool keepsNull() const;
+  bool keepsNull() const {
+    using enum AggregateKind;
+    return kind == kFirst || kind == kLast || kind == kPrevious || kind >= kCumulativeTime;
+  }
   /// False when Accumulator::weight() is always zero.
   bool grows() const { return distinct || kind >= AggregateKind::kMin; }
 };

@@ -18,7 +18,7 @@ struct Budget {
 /// What the allocator adds to each block.
 inline constexpr std::size_t kBlockOverhead = 16;
 
-/// Use weightOf().
+/// For a value that isShared().
 std::size_t weightOfShared(const Value& value);
 
 /// The bytes that a value keeps alive besides its own sixteen, as if it shared them with no other.

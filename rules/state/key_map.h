@@ -51,6 +51,9 @@ class KeyMap {
   bool empty() const { return size_ == 0; }
   std::span<const Value> keyOf(Node& node) const { return pool_.valuesOf(node); }
 
+  /// For a map that only grows, where most keys sought are absent: they then meet an empty bucket.
+  void spreadOut() { rehash(4 * buckets_.size()); }
+
   /// As for a Pool.
   void widen(std::size_t bytes) { pool_.widen(bytes); }
   void* extraOf(Node& node) const { return pool_.extraOf(node); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <span>
@@ -21,26 +22,28 @@ class Pool {
   /// Adds raw room after the values. Only before the first node is made.
   void widen(std::size_t bytes) { size_ += rounded(bytes); }
 
-  /// `value_at(position)` gives each value.
-  template <typename ValueAt>
-  Node& make(ValueAt value_at) {
+  /// Values that `kept` does not mark are left NULL, unless they cost nothing or `kept` is empty.
+  Node& copy(std::span<const Value> values = {}, std::span<const std::uint8_t> kept = {}) {
     Node* node = new (slabs_.take(size_)) Node;
-    Value* values = firstValue(*node);
-    std::size_t weight = size_ + Slabs::kOverhead;
-    for (std::size_t position = 0; position < values_; ++position) {
-      weight += weightOf(*new (values + position) Value(value_at(position)));
+    budget_.used += size_ + Slabs::kOverhead;
+    Value* to = firstValue(*node);
+    for (const Value& value : values) {
+      if (!value.isShared()) [[likely]] {
+        new (to++) Value(value);
+      } else if (kept.empty() || kept[static_cast<std::size_t>(&value - values.data())] != 0) {
+        budget_.used += weightOfShared(*new (to++) Value(value));
+      } else {
+        new (to++) Value();
+      }
     }
-    budget_.used += weight;
     return *node;
-  }
-  Node& copy(std::span<const Value> values = {}) {
-    return make([values](std::size_t position) -> const Value& { return values[position]; });
   }
 
   void free(Node& node) {
     std::size_t weight = size_ + Slabs::kOverhead;
     for (Value& value : std::span(firstValue(node), values_)) {
-      weight += weightOf(value);
+      if (!value.isShared()) continue;
+      weight += weightOfShared(value);
       std::destroy_at(&value);
     }
     budget_.used -= weight;

@@ -16,9 +16,7 @@ RowStore::Index RowStore::indexOn(const Columns& columns) {
 }
 
 Row& RowStore::add(const Event& event, std::span<const std::uint8_t> kept) {
-  Row& row = pool_.make([&](std::size_t field) {
-    return kept.empty() || kept[field] != 0 ? event.fields[field] : Value();
-  });
+  Row& row = pool_.copy(event.fields, kept);
   row.event = event;
   row.event.fields = pool_.valuesOf(row);
   rows_.pushBack(row);
