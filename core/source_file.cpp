@@ -6,12 +6,12 @@
 
 namespace edge {
 
-std::shared_ptr<const Source> loadSource(const std::filesystem::path& file) {
+std::shared_ptr<const Source> loadSource(const std::filesystem::path& file, std::size_t largest) {
   std::error_code failure;
   const auto size = std::filesystem::file_size(file, failure);
   if (failure) throw Error(fmt::format("{}: {}", file.string(), failure.message()));
-  if (size > kLargestSourceFile) {
-    throw Error(fmt::format("{}: larger than {} MiB", file.string(), kLargestSourceFile >> 20));
+  if (size > largest) {
+    throw Error(fmt::format("{}: larger than {} MiB", file.string(), largest >> 20));
   }
   std::string text(static_cast<std::size_t>(size), '\0');
   if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {

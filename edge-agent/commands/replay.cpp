@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "edge-agent/commands/commands.h"
 #include "edge-agent/line_printer.h"
+#include "edge-agent/tables/table_files.h"
 
 namespace edge::commands {
 namespace {
@@ -67,6 +68,7 @@ int replaySite(const ReplayOptions& options) {
   if (!options.show.empty()) printer.shown = showStreams(options.show, pipeline, stream_printer);
   for (const std::string& warning : pipeline.warnings()) log::warning("{}", warning);
 
+  tables::loadTableFiles(site, pipeline);
   const ReplayTotals totals = replayRecordings(
       options.recordings, pipeline, [&](std::string_view line) { printer.onProblem(line); });
   flushLines();

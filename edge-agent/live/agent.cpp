@@ -29,6 +29,7 @@ Agent::Agent(const Site& site)
       run_id_(drawRunId()),
       started_(currentTime()),
       pipeline_(site, run_id_, *this, counters_),
+      tables_(site, pipeline_, counters_),
       intake_(site, pipeline_, counters_),
       delivery_(site.settings["uplinks"], {site.agent_id, site.data_dir, counters_}) {}
 
@@ -41,12 +42,14 @@ void Agent::run(const std::stop_token& stop) {
   if (site_.readers.size() == 0) log::warning("the site has no [readers], so nothing will be read");
   pipeline_.start(currentTime());
   intake_.start();
+  tables_.start();
 
   Time next_status = currentTime() + kStatusInterval;
   std::uint64_t health_changes = 0;
   HeapTrimmer trimmer;
   while (!stop.stop_requested()) {
     intake_.poll(pipeline_.nextDeadline(), stop);
+    tables_.applyChanges();
     handOver();
     const bool due = currentTime() >= next_status;
     if (due) {

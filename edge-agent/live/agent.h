@@ -8,6 +8,7 @@
 #include "edge-agent/line_printer.h"
 #include "edge-agent/live/intake.h"
 #include "edge-agent/pipeline/pipeline.h"
+#include "edge-agent/tables/table_files.h"
 #include "transport/delivery.h"
 
 namespace edge {
@@ -38,6 +39,7 @@ class Agent final : private Results {
   Counters counters_;
   LinePrinter printer_;
   Pipeline pipeline_;
+  tables::TableReloader tables_;
   Intake intake_;
   transport::Delivery delivery_;
   std::vector<Message> outgoing_;

@@ -17,6 +17,13 @@ def agent_program() -> Path:
     return Path(os.environ.get("EDGE_AGENT", built)).resolve()
 
 
+def run_agent(*arguments: str | Path, cwd: Path | None = None) -> subprocess.CompletedProcess[str]:
+    """One command that ends by itself."""
+    return subprocess.run(
+        [agent_program(), *arguments], cwd=cwd, capture_output=True, text=True, timeout=PATIENCE
+    )
+
+
 class Agent:
     """Runs a site file, any number of times. A `with` block starts it and leaves nothing running.
 
