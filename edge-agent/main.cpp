@@ -8,6 +8,8 @@ int main(int argc, char** argv) {
       {
           {"run", "Run the agent for a site", declareRun},
           {"check", "Check a site file and its rules", declareCheck},
+          {"explain", "Show the plan of each rule, and what bounds its state", declareExplain},
+          {"test", "Run a site's test cases, in virtual time", declareTest},
           {"replay", "Run recordings through a site, in virtual time", declareReplay},
           {"probe", "Show a reader's model and live reads", declareProbe},
           {"record", "Write what a site's readers see as a recording", declareRecord},

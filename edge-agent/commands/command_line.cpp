@@ -19,6 +19,7 @@ constexpr int kUsageStatus = 2;
 template <typename Target>
 CLI::Option* addValue(CLI::App& app, const std::string& name, Target& target,
                       const std::string& help) {
+  if (name.starts_with('[')) return app.add_option(name.substr(1, name.size() - 2), target, help);
   CLI::Option* option = app.add_option(name, target, help);
   return name.starts_with("--") ? option : option->required();
 }

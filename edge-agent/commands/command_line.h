@@ -16,7 +16,8 @@ class App;
 namespace edge {
 
 /// One command of the program, such as `replay`. It keeps CLI11, which is slow to compile, in a
-/// single file. A name that starts with "--" is an option; any other is a required argument.
+/// single file. A name that starts with "--" is an option; any other is an argument, required
+/// unless the name is in square brackets.
 class Command {
  public:
   explicit Command(CLI::App& app) : app_(&app) {}

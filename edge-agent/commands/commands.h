@@ -7,10 +7,12 @@ namespace edge::commands {
 
 void declareCheck(Command command);
 void declareEpc(Command command);
+void declareExplain(Command command);
 void declareProbe(Command command);
 void declareRecord(Command command);
 void declareReplay(Command command);
 void declareRun(Command command);
 void declareSimulate(Command command);
+void declareTest(Command command);
 
 }  // namespace edge::commands

@@ -25,6 +25,8 @@ class Pipeline final : public cleaning::OrderedSink, private EventSink {
   const Catalog& catalog() const { return catalog_; }
   const Calendar& calendar() const { return calendar_; }
   const rules::Engine& engine() const { return engine_; }
+  const std::vector<Place>& places() const { return cleaner_.places(); }
+  const std::vector<Emission>& emissions() const { return targets_.emissions(); }
   ReaderNames& readers() { return readers_; }
 
   /// What the site file and the rules allow but probably do not mean.
@@ -47,6 +49,8 @@ class Pipeline final : public cleaning::OrderedSink, private EventSink {
   /// The live agent stops: open loads are decided.
   void stop(Time now);
   void switchOutputsOff() { outputs_.switchAllOff(now_); }
+  /// Rules `FROM EVERY` give no more rows, so that time can run on until nothing is pending.
+  void stopClocks() { engine_.stopClocks(); }
   /// The recording has ended: time runs on until nothing is pending.
   void finish();
 

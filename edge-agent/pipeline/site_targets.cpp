@@ -39,6 +39,7 @@ class EpcisEmitter final : public Emitter {
 }  // namespace
 
 std::unique_ptr<Emitter> SiteTargets::bind(const EmitClause& clause) {
+  emissions_.push_back({clause.rule, clause.target});
   if (equalsIgnoringCase(clause.target, "Alert")) return makeAlertEmitter(clause, publisher_);
   if (equalsIgnoringCase(clause.target, "Output")) return outputs_.makeEmitter(clause);
   if (epcis::isEventType(clause.target)) {

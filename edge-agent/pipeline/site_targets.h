@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "core/emit.h"
 #include "edge-agent/pipeline/outputs.h"
@@ -9,6 +11,12 @@
 #include "transport/epcis/event_builder.h"
 
 namespace edge {
+
+/// One EMIT clause, with its target as the rule spells it.
+struct Emission {
+  std::string rule;
+  std::string target;
+};
 
 /// What a rule can EMIT: the five EPCIS event types, Alert and Output.
 class SiteTargets final : public EmitTargets {
@@ -25,11 +33,14 @@ class SiteTargets final : public EmitTargets {
 
   std::unique_ptr<Emitter> bind(const EmitClause& clause) override;
 
+  const std::vector<Emission>& emissions() const { return emissions_; }
+
  private:
   const epcis::Profile& profile_;
   Publisher& publisher_;
   Outputs& outputs_;
   PackingSink on_packing_;
+  std::vector<Emission> emissions_;
 };
 
 }  // namespace edge
