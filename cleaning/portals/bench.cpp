@@ -20,7 +20,7 @@ double confidenceAfter(std::uint32_t reads) { return 1 - 1.0 / (2U << std::min(r
 
 Bench::Bench(const PortalSpec& spec, const Context& context) : spec_(spec), context_(context) {}
 
-Intake Bench::onRead(const Read& read, const AntennaRole& /*role*/) {
+Intake Bench::onRead(const Read& read, const AntennaRole& role) {
   Slot slot = items_.find(read.epc);
   const bool is_new = slot == kNoSlot;
   if (is_new) {
@@ -44,7 +44,7 @@ Intake Bench::onRead(const Read& read, const AntennaRole& /*role*/) {
   if (item.in_open_load) {
     ++item.reads;
     item.has_strength |= read.centi_dbm.has_value();
-    item.trace.add(read.time, Side::kInside, centiDbmOf(read));
+    item.trace.add(read.time, role, centiDbmOf(read));
   }
   return is_new ? Intake::kNew : Intake::kRepeat;
 }
@@ -101,7 +101,7 @@ void Bench::report(Item& item, const Load& load) {
   if (context_.emitter.wantsEvidence()) {
     context_.emitter.emit(Evidence{item.epc, spec_.place, nameOf(Verdict::kPass), load.id,
                                    item.reads, item.first_read, item.last_read,
-                                   item.trace.outline(item.has_strength, false)});
+                                   item.trace.outline(kLongAgo, item.has_strength, false)});
   }
   item.trace = {};
   context_.listener.onPass({item.epc, spec_.place, Direction::kNone, load.id,

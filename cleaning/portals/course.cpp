@@ -3,86 +3,81 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cleaning/portals/strays.h"
-
 namespace edge::cleaning {
 namespace {
 
-/// A balance, in dB, that puts a tag on one side: more than two antennas' gains differ by.
-constexpr double kClearSide = 5;
+/// Balances, in dB. Two antennas' gains differ by a few, which can make a slow walk look like a
+/// return, so a return needs more than a change of side does, and more again against a clear lag.
+constexpr float kChangedSide = 3;
+constexpr float kSameSide = 5;
+constexpr float kSameSideDespiteLag = 8;
+constexpr float kClearLag = 0.5;
+constexpr int kReadsForLag = 10;
 /// A tag with both ends this clear, and this many reads, is believed against its group.
-constexpr double kCertainSide = 10;
-constexpr int kReadsToBeCertain = 12;
-/// A tag that turns back has a trace that is the same backwards, and so no lag between the sides.
-constexpr double kLagOfCrossing = 0.5;
-
-struct Course {
-  double opening = 0;
-  double closing = 0;
-  double lag = 0;
-
-  bool crosses(double margin) const {
-    return opening * closing < 0 && std::min(std::abs(opening), std::abs(closing)) >= margin;
-  }
-  bool returns(double margin) const {
-    return opening * closing > 0 && std::min(std::abs(opening), std::abs(closing)) >= margin;
-  }
-};
+constexpr float kCertainSide = 8;
+constexpr int kReadsToBeCertain = 8;
 
 Course courseOf(const Mover& mover) {
-  const Shape& shape = mover.shape();
-  Course course{shape.opening_balance, shape.closing_balance, shape.outside_lag};
-  const auto origin = mover.visit->origin();
-  if (origin && (mover.visit->isDwelling() || std::abs(course.opening) < kClearSide)) {
-    course.opening = *origin == Side::kOutside ? kClearSide : -kClearSide;
-  }
+  Course course = mover.shape.course;
+  if (mover.visit->isDwelling()) course.opening = mover.visit->openingBeforeDwelling();
   return course;
 }
 
-/// The weighted mean course of the members for which `counts` is true.
-template <typename Counts>
-Course pooledCourse(Group group, Counts counts) {
-  Course sum;
-  double total = 0;
-  for (const Mover& mover : group) {
-    if (!counts(mover)) continue;
-    const Course course = courseOf(mover);
-    sum.opening += mover.weight() * course.opening;
-    sum.closing += mover.weight() * course.closing;
-    sum.lag += mover.weight() * course.lag;
-    total += mover.weight();
-  }
-  return total == 0 ? sum : Course{sum.opening / total, sum.closing / total, sum.lag / total};
+float lesserEnd(const Course& course) {
+  return std::min(std::abs(course.opening), std::abs(course.closing));
 }
 
-void follow(Mover& mover, const Course& course) {
-  if (course.crosses(kClearSide / 2)) {
-    mover.direction = course.closing > 0 ? Direction::kOut : Direction::kIn;
-    mover.evident = true;
-    mover.confidence *= chanceOf(std::abs(course.closing - course.opening), 2);
-  } else if (course.lag == 0 ||
-             (course.returns(kClearSide) && std::abs(course.lag) < kLagOfCrossing)) {
-    mover.verdict = Verdict::kTurnedBack;
-  } else {
-    mover.direction = course.lag > 0 ? Direction::kOut : Direction::kIn;
-    mover.evident = false;
-    mover.confidence *= chanceOf(std::abs(course.lag), 0.25);
+Heading headingOf(const Course& course) {
+  const bool changes_side = course.opening * course.closing < 0;
+  if (changes_side && lesserEnd(course) >= kChangedSide) {
+    return {course.closing > 0 ? Direction::kOut : Direction::kIn, true, 2 + lesserEnd(course)};
   }
+  // A tag that turns back has a trace that is the same backwards, and so no lag between the sides.
+  const bool lags = std::abs(course.lag) >= kClearLag && course.fewer_reads >= kReadsForLag;
+  const float needed = lags ? kSameSideDespiteLag : kSameSide;
+  if (course.lag == 0 || (!changes_side && lesserEnd(course) >= needed)) return {};
+  return {course.lag > 0 ? Direction::kOut : Direction::kIn, false,
+          3.0 * std::min(std::abs(course.lag) / kClearLag, 1.0F)};
+}
+
+/// kNone unless the tag's own reads leave no doubt.
+Direction certainDirectionOf(const Mover& mover) {
+  const Course course = courseOf(mover);
+  const Heading heading = headingOf(course);
+  const bool certain = heading.evident && mover.shape.reads >= kReadsToBeCertain &&
+                       lesserEnd(course) >= kCertainSide;
+  return certain ? heading.direction : Direction::kNone;
 }
 
 }  // namespace
 
-bool showsCrossing(const Mover& mover) { return courseOf(mover).crosses(kClearSide); }
-
-void findDirections(Group group) {
-  const Course pooled = pooledCourse(group, [](const Mover& mover) { return mover.passes(); });
-  for (Mover& mover : group) {
-    if (!mover.passes()) continue;
-    const Course own = courseOf(mover);
-    const bool certain = mover.shape().reads >= kReadsToBeCertain &&
-                         (own.crosses(kCertainSide) || own.returns(kCertainSide));
-    follow(mover, certain ? own : pooled);
+Heading headingOf(const Group& group) {
+  // Where two loads meet in the door, this is the heading of the larger.
+  const auto going = [&](Direction direction) {
+    return std::ranges::count_if(
+        group.leaders, [&](const Mover* mover) { return certainDirectionOf(*mover) == direction; });
+  };
+  const Direction most =
+      going(Direction::kIn) > going(Direction::kOut) ? Direction::kIn : Direction::kOut;
+  Course sum;
+  float total = 0;
+  for (const Mover* mover : group.leaders) {
+    if (contradicts(*mover, most)) continue;
+    const Course course = courseOf(*mover);
+    const auto weight = static_cast<float>(mover->weight());
+    sum.opening += weight * course.opening;
+    sum.closing += weight * course.closing;
+    sum.lag += weight * course.lag;
+    sum.fewer_reads += course.fewer_reads;
+    total += weight;
   }
+  return headingOf(
+      Course{sum.opening / total, sum.closing / total, sum.lag / total, sum.fewer_reads});
+}
+
+bool contradicts(const Mover& mover, Direction direction) {
+  const Direction own = certainDirectionOf(mover);
+  return own != Direction::kNone && own != direction;
 }
 
 }  // namespace edge::cleaning

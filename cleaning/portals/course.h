@@ -5,10 +5,18 @@
 /// Which way tags went at a portal with two sides.
 namespace edge::cleaning {
 
-/// True when the tag's own reads start clearly on one side and end clearly on the other.
-bool showsCrossing(const Mover& mover);
+struct Heading {
+  /// kNone when they left on the side that they came from.
+  Direction direction = Direction::kNone;
+  /// They clearly began on one side and ended on the other.
+  bool evident = false;
+  /// The log odds that `direction` is right.
+  double odds = 0;
+};
 
-/// Gives each member that still passes its direction, or finds that it turned back.
-void findDirections(Group group);
+/// Of the group's leaders together.
+Heading headingOf(const Group& group);
+/// True when the tag's own reads leave no doubt that it went the other way.
+bool contradicts(const Mover& mover, Direction direction);
 
 }  // namespace edge::cleaning

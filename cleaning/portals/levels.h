@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <deque>
 #include <optional>
 
@@ -7,32 +9,76 @@
 
 namespace edge::cleaning {
 
-/// How strongly one portal hears the tags that really go through, learnt from its latest passes.
-/// It takes the place of an RSSI threshold.
+/// What one portal has learnt of how it hears tags. It takes the place of an RSSI threshold.
+/// Strengths are in dBm.
 class Levels {
  public:
-  void learn(const Shape& pass);
+  /// With sides, the order of reads confirms each pass, so weak ones need less suspicion.
+  explicit Levels(bool has_sides) : has_sides_(has_sides) {}
 
-  /// A tag that peaks below this is not believed on its strength alone.
-  float doubtfulBelow() const;
-  /// True for a tag so far below the usual pass, and so near the least that the reader can hear,
-  /// that it was never in the portal. Never true before a pass has been seen.
-  bool isFaint(float peak) const;
+  void noteRead(Side side, std::int16_t centi_dbm);
+  /// Brings edge() up to date with the reads.
+  void refresh();
+  void notePass(std::span<const Sample> samples);
+  void noteStray(float peak) { strays_.add(peak); }
+
+  /// How a tag at the edge of the field is heard. It is about the same for every tag, as one that
+  /// gets any less power does not wake up.
+  float edge() const { return edge_; }
+  /// A tag that peaks below this is not believed on its own.
+  float near() const;
+  /// The median peak of the latest passes.
+  std::optional<float> usualPeak() const { return passes_.value(); }
+  /// A level that few of the latest strays reached.
+  std::optional<float> strayPeak() const { return strays_.value(); }
+  /// The side that reads less, and so has fewer strays before it: at a dock, the trailer's.
+  Side quietSide() const { return outside_excess_ > 0 ? Side::kInside : Side::kOutside; }
+  /// How unusual it is for a passing tag to be read this often, yet never by these antennas, as
+  /// log odds against.
+  double surpriseOfMissing(AntennaSet antennas, int reads) const;
 
  private:
-  /// The median of the latest values.
-  class Usual {
+  /// Of the latest values.
+  class Quantile {
    public:
+    Quantile(double share, std::size_t remembered) : share_(share), remembered_(remembered) {}
     void add(float value);
-    std::optional<float> value() const { return median_; }
+    std::optional<float> value() const;
 
    private:
+    double share_;
+    std::size_t remembered_;
     std::deque<float> latest_;
-    std::optional<float> median_;
+    mutable std::optional<float> value_;
   };
 
-  Usual peak_;
-  Usual weakest_;
+  /// How many things there have lately been, and how many of them each antenna heard.
+  class Coverage {
+   public:
+    void add(AntennaSet heard_by, float fading);
+    /// The share that the antenna at this position missed, which is never quite 0.
+    double missedBy(std::size_t position) const { return 1 - heard_[position] / (count_ + 1); }
+
+   private:
+    float count_ = 0;
+    std::array<float, 32> heard_{};
+  };
+
+  static constexpr int kWeakestDbm = -120;
+  /// What most readers give at full power.
+  static constexpr float kUsualEdge = -76;
+
+  bool has_sides_;
+  /// Reads by whole dB above kWeakestDbm. Old ones fade out by halving.
+  std::array<std::uint32_t, 256> reads_{};
+  std::uint32_t read_count_ = 0;
+  std::int32_t outside_excess_ = 0;
+  float edge_ = kUsualEdge;
+  Quantile passes_{0.5, 101};
+  Quantile strays_{0.99, 500};
+  /// Of the stronger half of the latest passes, and of their samples.
+  Coverage of_passes_;
+  Coverage of_samples_;
 };
 
 }  // namespace edge::cleaning

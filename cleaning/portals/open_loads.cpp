@@ -12,7 +12,8 @@ constexpr Duration kLongestOpenLoad = 2min;
 
 }  // namespace
 
-void OpenLoads::add(Pass& pass, const std::optional<Trigger::Window>& window, Time now) {
+void OpenLoads::add(Pass& pass, double confidence, const std::optional<Trigger::Window>& window,
+                    Time now) {
   const auto number_of = [](const auto& any) { return any ? any->number : 0; };
   auto open = std::ranges::find_if(loads_, [&](const Open& other) {
     return number_of(other.window) == number_of(window) && other.load.direction == pass.direction;
@@ -28,7 +29,7 @@ void OpenLoads::add(Pass& pass, const std::optional<Trigger::Window>& window, Ti
   load.epcs.push_back(pass.epc);
   load.start = std::min(load.start, pass.end);
   load.end = std::max(load.end, pass.end);
-  load.confidence = std::min(load.confidence, pass.confidence);
+  load.confidence = std::min(load.confidence, confidence);
   load.uncertain = load.uncertain && pass.uncertain;
   open->last_added = now;
   pass.load_id = load.id;

@@ -16,8 +16,9 @@ class OpenLoads {
 
   bool empty() const { return loads_.empty(); }
 
-  /// Puts the pass in its load, and gives it that load's id.
-  void add(Pass& pass, const std::optional<Trigger::Window>& window, Time now);
+  /// Puts the pass in its load, and gives it that load's id. `confidence` is in the whole of the
+  /// group that it came with.
+  void add(Pass& pass, double confidence, const std::optional<Trigger::Window>& window, Time now);
 
   /// Reports the loads that have no window, and those whose window has ended and is not among
   /// `awaited`, the windows of tags that are still under way.

@@ -3,21 +3,36 @@
 #include <algorithm>
 #include <string>
 
+#include "cleaning/power.h"
+
 namespace edge::cleaning {
 namespace {
 
 using LookPeriod = std::chrono::duration<std::int64_t, std::ratio<1, 5>>;
 
-/// Loads that cross closer together than this are one, unless a trigger shows otherwise.
-constexpr Duration kGroupReach = 2500ms;
 /// A tag that comes later than this after listening began was not lying there all along.
 constexpr Duration kFirstInventory = 2s;
-/// How long a group that has mostly gone by waits for the rest.
-constexpr Duration kGroupWait = 6s;
-/// Weak tags come and go, so a group of nothing else must stay silent this long.
-constexpr Duration kDoubtfulQuiet = 10s;
-/// The same for a group that one side alone has heard, which may be between the two sides' fields.
-constexpr Duration kOneSidedQuiet = 5s;
+/// How long after a group's fringe it is watched, to see which tags stayed behind.
+constexpr Duration kAftermath = 1500ms;
+/// The wait of a group that has not clearly crossed, as it may be between the two sides' fields.
+constexpr Duration kBetweenSides = 5s;
+/// Even a slow walk through a wide field is over by then.
+constexpr Duration kSettleAfter = 20s;
+/// A tag that leads no group is a stray once it has come no nearer for this long.
+constexpr Duration kStrayAfter = 6s;
+/// In a flood, how long a tag has to be read again.
+constexpr Duration kSecondRead = 2s;
+/// The longest that a stray's verdict waits for groups that it might be in.
+constexpr Duration kLongestHold = 30s;
+
+/// In dB: a rise that hopping and passing traffic do not give a tag that lies still.
+constexpr float kCameIn = 6;
+/// One and a half times as far away as the usual pass, and hardly nearer than Levels::near().
+constexpr float kWeakBelowUsual = 7;
+constexpr float kWeakAboveNear = 4.5;
+constexpr Duration kLongestWeakHump = 3500ms;
+/// One pass in twenty.
+constexpr double kRareMiss = 3;
 
 }  // namespace
 
@@ -25,6 +40,7 @@ Passage::Passage(const PortalSpec& spec, const Context& context, const std::vect
     : spec_(spec),
       context_(context),
       all_(all),
+      levels_(spec.hasDirection()),
       loads_(spec.place, context),
       evicted_(context.counters["cleaning.dropped.tag_seen_once"]) {
   for (std::size_t index = 0; index <= indexOf(Verdict::kFlood); ++index) {
@@ -41,6 +57,7 @@ Intake Passage::onRead(const Read& read, const AntennaRole& role) {
 
   Visit& visit = visits_[slot];
   if (visit.isDuplicate(read, role)) return Intake::kDuplicate;
+  levels_.noteRead(role.side, centiDbmOf(read));
   if (visit.add(read, role, levels_)) {
     moving_.push_back(slot);
     if (look_due_ == kNever) lookAfter(read.time);
@@ -50,7 +67,7 @@ Intake Passage::onRead(const Read& read, const AntennaRole& role) {
 
 Slot Passage::admit(const Read& read) {
   if (visits_.size() >= context_.most_tags) {
-    last_overflow_ = read.time;
+    flood_.noteOverflow(read.time);
     const Slot oldest = visits_.oldestSeenOnce();
     if (oldest == kNoSlot) return kNoSlot;
     const Epc epc = visits_[oldest].epc;
@@ -64,10 +81,12 @@ Slot Passage::admit(const Read& read) {
   visit = {};
   visit.epc = read.epc;
   visit.timer_due = timer_due;
-  const Time listening_since =
-      std::max(context_.timers.started(), context_.listening.resumedAt(spec_.place));
-  visit.appeared = read.time - listening_since >= kFirstInventory;
+  visit.appeared = read.time - listeningSince() >= kFirstInventory;
   return slot;
+}
+
+void Passage::onTrigger(Time time, bool blocked) {
+  trigger_.onInput(time, blocked, listeningSince());
 }
 
 void Passage::lookAfter(Time time) {
@@ -101,18 +120,33 @@ void Passage::flush() {
 }
 
 void Passage::look(Time now, bool forced) {
-  std::vector<Mover> movers = gatherMovers(now);
-  const Duration reach =
-      usesTrigger() ? std::min(kGroupReach, trigger_.spacing() * 3 / 5) : kGroupReach;
+  levels_.refresh();
+  const std::vector<Mover> movers = gatherMovers(now);
+
+  const Duration always_apart = usesTrigger() ? trigger_.spacing() * 7 / 10 : Duration(1h);
   std::vector<std::uint64_t> awaited;
-  for (const Group group : splitIntoGroups(movers, reach)) {
-    if (forced || isReady(group, now)) {
-      judge(group, now, forced);
+  Time undecided_from = kNever;
+  for (const Group& group : splitIntoGroups(movers, always_apart)) {
+    sight(group, now);
+    if ((forced || isReady(group, now)) && judge(group, now, forced)) {
       loads_.closeWindowless(forced);
       continue;
     }
-    sight(group, now);
-    if (const auto window = trigger_.windowFor(centreOf(group))) awaited.push_back(window->number);
+    undecided_from = std::min(undecided_from, group.start - group.fringe());
+    if (const auto window = trigger_.windowFor(group.centre)) awaited.push_back(window->number);
+  }
+
+  for (const Mover& mover : movers) {
+    const Shape& shape = mover.shape;
+    const bool waits =
+        mover.leads || mayYetLead(mover, now) ||
+        (mover.visit->lastRead() >= undecided_from && now - shape.peaked < kLongestHold);
+    if (!mover.visit->isMoving()) continue;
+    if (waits && !forced) {
+      sightAlone(mover, now);
+    } else {
+      conclude(mover, {verdictOnStray(mover, now)}, now);
+    }
   }
   if (!forced) loads_.closeFinished(now, trigger_, awaited);
 }
@@ -122,41 +156,79 @@ std::vector<Mover> Passage::gatherMovers(Time now) {
   moving_.erase(std::unique(moving_.begin(), moving_.end()), moving_.end());
   std::erase_if(moving_,
                 [&](Slot slot) { return visits_[slot].epc.empty() || !visits_[slot].isMoving(); });
-  std::vector<Mover> movers;
-  movers.reserve(moving_.size());
-  const bool has_sides = hasSides();
+  FloodWatch::Singles singles;
   for (const Slot slot : moving_) {
-    movers.push_back({slot, &visits_[slot], visits_[slot].progressAt(now, has_sides)});
+    const Visit& visit = visits_[slot];
+    if (visit.seenOnce() && peakOf(visit.trace().samples()) >= levels_.near()) {
+      singles.add(visit.lastRead());
+    }
+  }
+  flood_.note(singles, now);
+
+  std::vector<Mover> movers;
+  for (const Slot slot : moving_) {
+    if (!flood_.isFlooded(now) || !visits_[slot].seenOnce()) {
+      Mover& mover = movers.emplace_back(moverAt(slot));
+      mover.leads = leads(mover);
+    } else if (now - visits_[slot].lastRead() >= kSecondRead) {
+      conclude(moverAt(slot), {Verdict::kFlood}, now);
+    }
   }
   return movers;
 }
 
-bool Passage::isReady(Group group, Time now) const {
-  double gone_by = 0;
-  double under_way = 0;
-  Time last_silent = kLongAgo;
-  bool believed = false;
-  std::array<bool, 2> heard{};
-  for (const Mover& mover : group) {
-    const Shape& shape = mover.shape();
-    if (mover.progress == Visit::Progress::kUnderWay) {
-      under_way += mover.weight();
-      continue;
-    }
-    gone_by += mover.weight();
-    if (mover.progress == Visit::Progress::kSilent) {
-      last_silent = std::max(last_silent, mover.visit->lastRead());
-    }
-    believed |= shape.peak >= levels_.doubtfulBelow() || shape.rise >= 8;
-    heard = {heard[0] || shape.heard_inside, heard[1] || shape.heard_outside};
-  }
-  const Time centre = centreOf(group);
-  if (gone_by == 0) return false;
-  if (under_way > 0 && now - centre < (gone_by > under_way ? kGroupWait : 4 * kGroupWait))
+Mover Passage::moverAt(Slot slot) const {
+  return {slot, &visits_[slot], visits_[slot].shape(levels_)};
+}
+
+bool Passage::leads(const Mover& mover) const {
+  const Shape& shape = mover.shape;
+  const Visit& visit = *mover.visit;
+  if (shape.peak < levels_.near()) return false;
+  if (hasSides() && shape.weakerSide() < levels_.edge() + kClearOfEdge) return false;
+  if (goesByFarOff(shape)) return false;
+  // A tag that is heard no better than where it lay has not come in.
+  const auto before = visit.historyBefore(shape.first);
+  const auto rise = [&](Side side) {
+    return shape.side_peaks[indexOf(side)] - std::max(peakOf(before, side), levels_.edge());
+  };
+  if (std::max(rise(Side::kInside), rise(Side::kOutside)) < kCameIn) return false;
+  return rivalFor(mover).margin > -kClearlyElsewhere;
+}
+
+bool Passage::goesByFarOff(const Shape& shape) const {
+  // The farther off a tag goes by, the weaker it is, the longer it takes, and the more antennas
+  // miss it.
+  const float usual = levels_.usualPeak().value_or(levels_.near() + kWeakBelowUsual + 2);
+  const bool weak = shape.peak < std::min(usual - kWeakBelowUsual, levels_.near() + kWeakAboveNear);
+  if (weak && shape.hump_end - shape.hump_start > kLongestWeakHump) return true;
+  const AntennaSet deaf = ~(context_.listening.downAntennas(spec_.place) | shape.antennas);
+  return shape.peak < usual - kWeakBelowUsual / 2 &&
+         levels_.surpriseOfMissing(deaf, shape.reads) > kRareMiss;
+}
+
+bool Passage::mayYetLead(const Mover& mover, Time now) const {
+  const Shape& shape = mover.shape;
+  if (now - shape.peaked < kStrayAfter) return true;
+  if (!hasSides() || shape.peak < levels_.near() + kHumpDepth ||
+      now - shape.peaked >= kSettleAfter) {
     return false;
-  if (usesTrigger() && now < trigger_.knownBy(centre)) return false;
-  if (!believed) return now - last_silent >= kDoubtfulQuiet || now - centre >= 4 * kGroupWait;
-  return !hasSides() || (heard[0] && heard[1]) || now - last_silent >= kOneSidedQuiet;
+  }
+  // Between antennas that stand far apart, a tag fades from one before it reaches the other.
+  const auto recent = mover.visit->trace().between(now - kStrayAfter / 2, kNever);
+  return std::min(peakOf(recent, Side::kInside), peakOf(recent, Side::kOutside)) != kUnheard;
+}
+
+bool Passage::isReady(const Group& group, Time now) const {
+  if (flood_.isUnsure()) return false;
+  if (usesTrigger() && now < trigger_.knownBy(group.centre)) return false;
+  const Duration quiet = now - group.end;
+  if (quiet < group.fringe() + kAftermath) return group.end - group.start >= kSettleAfter;
+  return !hasSides() || quiet >= kBetweenSides || headingOf(group).evident;
+}
+
+Time Passage::listeningSince() const {
+  return std::max(context_.timers.started(), context_.listening.resumedAt(spec_.place));
 }
 
 bool Passage::hasSides() const {

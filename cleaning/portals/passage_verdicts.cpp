@@ -2,98 +2,183 @@
 
 #include <algorithm>
 
-#include "cleaning/portals/course.h"
+#include "cleaning/portals/membership.h"
 #include "cleaning/portals/passage.h"
-#include "cleaning/portals/strays.h"
 
 namespace edge::cleaning {
 namespace {
 
-/// A tag that is still read belongs to a group that has gone by if it has faded this much.
-constexpr float kLeftWithGroup = 5;
-/// For this long after its table was full, a portal takes tags read once for a flood.
-constexpr Duration kFloodMemory = 15s;
-/// A rise that shows a tag to be coming nearer.
-constexpr float kApproach = 10;
+/// A tag that was at its nearest this recently has not left.
+constexpr Duration kStillThere = 2s;
+/// A group that began this soon after listening did was probably under way before.
+constexpr Duration kCutOff = 2s;
+/// One of a load's leaders, at least, rises this many dB above how it is heard otherwise.
+constexpr float kStandsOut = 8;
 
-bool anyPasses(Group group) { return std::ranges::any_of(group, &Mover::passes); }
+/// How long after its end a group may wait while a tag's odds are less than sure.
+struct Patience {
+  double sure_odds;
+  Duration wait;
+};
+constexpr Patience kAtDoors{4, 6500ms};
+/// With no sides, where the next carton is close behind.
+constexpr Patience kOnBelts{2, 5500ms};
+
+/// Nothing goes round and through again this fast.
+constexpr Duration kShortestLap = 4s;
+/// Within this time, a second pass must be as convincing as the first.
+constexpr Duration kEcho = 20s;
+constexpr float kAsStrong = 6;
+
+bool isRepeat(const Mover& mover, const Heading& heading) {
+  const Visit::LastPass& last = mover.visit->lastPass();
+  if (last.crossing <= mover.shape.crossing - kEcho) return false;
+  const Duration since = mover.shape.crossing - last.crossing;
+  if (heading.direction == Direction::kNone) {
+    return since < kShortestLap || mover.shape.peak < last.peak - kAsStrong;
+  }
+  return !heading.evident || (heading.direction == last.direction && since < kEcho / 2);
+}
 
 }  // namespace
 
-void Passage::judge(Group group, Time now, bool forced) {
-  if (!forced) {
-    const auto staying = std::ranges::stable_partition(group, [&](const Mover& mover) {
-      return mover.progress != Visit::Progress::kUnderWay ||
-             mover.visit->fadeAt(now) >= kLeftWithGroup;
-    });
-    group = group.first(group.size() - staying.size());
+bool Passage::judge(const Group& group, Time now, bool forced) {
+  const float margin = marginOf(group);
+  const Ruling ruling = ruleOn(group, margin, forced ? kNever : now);
+  const Direction direction = ruling.heading.direction;
+  std::vector<Candidate> candidates;
+  if (ruling.verdict == Verdict::kPass) candidates = weigh(group, direction, margin);
+
+  // A stray gives itself away by being heard again, so a little more time settles most doubts.
+  const Patience& patience = hasSides() ? kAtDoors : kOnBelts;
+  const auto in_doubt = [&](const Candidate& it) { return std::abs(it.odds) < patience.sure_odds; };
+  if (!forced && now - group.end < patience.wait && std::ranges::any_of(candidates, in_doubt)) {
+    return false;
   }
-  rejectFlood(group, now - last_overflow_ < kFloodMemory);
-  rejectParkedAndFaint(group, levels_, hasSides());
-  concedeToRivals(group);
-  if (hasSides()) findDirections(group);
-  rejectRepeats(group);
-  const auto window = matchWindow(group);
-  for (const Mover& mover : group) conclude(mover, window, now);
+  report(group, ruling, candidates, now);
+
+  for (const Mover* mover : group.leaders) {
+    if (!mover->visit->isMoving()) continue;
+    if (ruling.verdict != Verdict::kPass) {
+      conclude(*mover, ruling, now);
+      continue;
+    }
+    // One that came nearer still, or went the other way, is left to form a group of its own.
+    const bool apart = mover->shape.peaked > group.end + group.fringe() ||
+                       (hasSides() && contradicts(*mover, direction));
+    if (!apart || forced) conclude(*mover, {verdictOnStray(*mover, now)}, now);
+  }
+  return true;
 }
 
-std::optional<Trigger::Window> Passage::matchWindow(Group group) {
-  if (!usesTrigger() || !anyPasses(group)) return std::nullopt;
-  const Time centre = centreOf(group);
-  trigger_.learn(centre);
-  const auto window = trigger_.windowFor(centre);
-  for (Mover& mover : group) {
-    if (mover.passes() && !window) mover.verdict = Verdict::kNoTrigger;
+Passage::Ruling Passage::ruleOn(const Group& group, float margin, Time now) const {
+  Ruling ruling;
+  if (hasSides()) ruling.heading = headingOf(group);
+  const bool stays = now != kNever && now - group.end < kStillThere;
+  if (margin < 0) {
+    ruling.verdict = Verdict::kOtherPortal;
+  } else if (stays && !ruling.heading.evident) {
+    ruling.verdict = Verdict::kParked;
+  } else if (hasSides() && ruling.heading.direction == Direction::kNone) {
+    ruling.verdict = Verdict::kTurnedBack;
   }
-  return window;
+  ruling.whole = ruling.confidence =
+      chanceOf(2 * margin) * (hasSides() ? chanceOf(ruling.heading.odds) : 1);
+  return ruling;
 }
 
-void Passage::conclude(const Mover& mover, const std::optional<Trigger::Window>& window, Time now) {
+Membership Passage::membershipOf(const Group& group, Direction direction) const {
+  return {group, direction, levels_, ~context_.listening.downAntennas(spec_.place),
+          [this](const Epc& epc) { return visitsOf(epc); }};
+}
+
+std::vector<Passage::Candidate> Passage::weigh(const Group& group, Direction direction,
+                                               float margin) const {
+  const Membership membership = membershipOf(group, direction);
+  std::vector<Candidate> candidates;
+  bool stands_out = false;
+  for (const auto* movers : {&group.leaders, &group.others}) {
+    for (const Mover* mover : *movers) {
+      if (!mover->visit->isMoving() || (hasSides() && contradicts(*mover, direction))) continue;
+      const float own = rivalFor(*mover, group).margin;
+      if (own < std::min(-kClearlyElsewhere, margin - 2 * kClearlyElsewhere)) continue;
+      const Signs signs = membership.signsOf(*mover->visit);
+      const double odds = membership.oddsOf(signs, mover->leads);
+      candidates.push_back({mover, odds});
+      stands_out |=
+          mover->leads && odds > 0 && std::max(signs.contrast, signs.handover) >= kStandsOut;
+    }
+  }
+  if (!stands_out) candidates.clear();
+  return candidates;
+}
+
+void Passage::report(const Group& group, Ruling ruling, std::span<const Candidate> candidates,
+                     Time now) {
+  if (candidates.empty()) return;
+  if (usesTrigger()) {
+    // The window of a load that was under way when listening began may have been missed.
+    const bool cut_off = group.start < listeningSince() + kCutOff;
+    if (!cut_off) trigger_.learn(group.centre);
+    ruling.window = trigger_.windowFor(group.centre, (group.end - group.start) / 2 + 1s);
+    if (!ruling.window && !cut_off) ruling.verdict = Verdict::kNoTrigger;
+  }
+  for (const Candidate& it : candidates) ruling.whole *= chanceOf(std::abs(it.odds));
+  for (const auto& [mover, odds] : candidates) {
+    if (odds <= 0) continue;
+    Ruling own = ruling;
+    own.confidence *= chanceOf(odds);
+    if (own.verdict == Verdict::kPass && isRepeat(*mover, own.heading)) {
+      own.verdict = Verdict::kRepeat;
+    }
+    conclude(*mover, own, now);
+  }
+}
+
+Verdict Passage::verdictOnStray(const Mover& mover, Time now) const {
+  if (rivalFor(mover).margin < 0) return Verdict::kOtherPortal;
+  if (now - mover.shape.hump_end < kStillThere || mover.visit->wasParked()) return Verdict::kParked;
+  return hasSides() && mover.shape.peak >= levels_.near() ? Verdict::kTurnedBack : Verdict::kFaint;
+}
+
+void Passage::conclude(const Mover& mover, const Ruling& ruling, Time now) {
   Visit& visit = visits_[mover.slot];
-  const Shape shape = visit.shape();
-  Pass pass{visit.epc,        spec_.place, mover.direction, "",
-            mover.confidence, shape.first, shape.crossing};
-  if (mover.passes()) {
-    pass.uncertain = context_.listening.hasEnded() && !mover.evident;
-    loads_.add(pass, window, now);
-    levels_.learn(shape);
-    if (!visit.sighted) emitSighting(visit, shape.crossing);
+  const Shape& shape = mover.shape;
+  const bool passes = ruling.verdict == Verdict::kPass;
+  // Whatever happened before it began to move has been released already.
+  const Time crossing = std::max(shape.crossing, visit.began());
+  Pass pass{visit.epc,   spec_.place, ruling.heading.direction, "", ruling.confidence,
+            shape.first, crossing};
+  if (passes) {
+    const bool seen_leaving = ruling.heading.evident || visit.lastRead() > shape.hump_end;
+    pass.uncertain = context_.listening.hasEnded() && !seen_leaving;
+    loads_.add(pass, ruling.whole, ruling.window, now);
+    levels_.notePass(visit.trace().between(shape.first, kNever));
+    if (!visit.sighted) emitSighting(visit, crossing);
+  } else if (!mover.leads && shape.peak >= levels_.near()) {
+    levels_.noteStray(shape.peak);
   }
-  verdict_counts_[indexOf(mover.verdict)]->add();
+  if (ruling.verdict == Verdict::kOtherPortal) {
+    if (const Passage* rival = rivalFor(mover).passage) {
+      visit.conceded_to = rival->spec_.place;
+      visit.conceded_at = shape.centre;
+    }
+  }
+  verdict_counts_[indexOf(ruling.verdict)]->add();
   if (context_.emitter.wantsEvidence()) {
     context_.emitter.emit(
-        Evidence{visit.epc, spec_.place, nameOf(mover.verdict), pass.load_id,
+        Evidence{visit.epc, spec_.place, nameOf(ruling.verdict), pass.load_id,
                  static_cast<std::uint32_t>(shape.reads), shape.first, visit.lastRead(),
-                 visit.trace().outline(visit.hasStrength(), spec_.hasDirection())});
+                 visit.trace().outline(shape.first, visit.hasStrength(), spec_.hasDirection())});
   }
-  if (mover.passes()) context_.listener.onPass(std::move(pass));
+  if (passes) context_.listener.onPass(std::move(pass));
 
-  visit.rest(now, mover.verdict, mover.direction, levels_);
+  visit.rest(now, ruling.verdict, ruling.heading.direction, levels_);
   if (visit.timer_due == kNever) {
     visit.timer_due = now + Visit::kUpkeepPeriod;
     context_.timers.set({visit.timer_due, spec_.place, mover.slot});
   }
   context_.listener.onDecided(visit.epc);
-}
-
-void Passage::sight(Group group, Time now) {
-  for (const Mover& mover : group) {
-    const Visit& visit = *mover.visit;
-    const Shape& shape = mover.shape();
-    if (visit.sighted || visit.seenOnce() || shape.peak < levels_.doubtfulBelow()) continue;
-    const auto level = visit.parkedLevel();
-    const bool moves =
-        (level ? shape.peak - *level >= kApproach : visit.appeared || shape.rise >= kApproach) ||
-        (hasSides() && showsCrossing(mover));
-    if (moves && rivalFor(visit, now - 1s, kNever).margin > 0) {
-      emitSighting(visits_[mover.slot], visit.lastRead());
-    }
-  }
-}
-
-void Passage::emitSighting(Visit& visit, Time time) {
-  visit.sighted = true;
-  context_.emitter.emitSighting(visit.epc, spec_.place, visit.began(), time);
 }
 
 }  // namespace edge::cleaning

@@ -1,7 +1,6 @@
 #include "cleaning/portals/shape.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "cleaning/power.h"
@@ -9,8 +8,14 @@
 namespace edge::cleaning {
 namespace {
 
-/// The start and the end of a trace are each this share of it.
-constexpr int kEndShare = 4;
+/// Reads down to this far below the peak weigh in the centre, and down to this far below a side's
+/// peak in the crossing. Those of a long wait nearby then do not drag either away.
+constexpr float kWeighedDepth = 12;
+constexpr float kTopDepth = 6;
+/// A side is at its best while it hears the tag within this many dB of its own peak.
+constexpr float kAtItsBest = 5;
+/// The opening and the closing each reach one part in this many into the time at the best.
+constexpr int kEndShare = 5;
 
 class MeanTime {
  public:
@@ -31,47 +36,80 @@ class MeanTime {
   double squares_ = 0;
 };
 
-/// Each side is credited with one weakest read, so that a few reads against none mean little.
-float balanceOf(std::span<const Sample> samples, double weakest_power) {
-  std::array<double, 2> power{weakest_power, weakest_power};
-  for (const Sample& sample : samples) power[indexOf(sample.side)] += sample.power;
-  return decibelsOf(power[indexOf(Side::kOutside)] / power[indexOf(Side::kInside)]);
+void findHump(std::span<const Sample> samples, Shape& shape) {
+  MeanTime hump;
+  shape.hump_start = shape.peaked = kNever;
+  const float foot = shape.peak - kWeighedDepth;
+  for (const Sample& sample : samples) {
+    if (sample.dbm() > foot) {
+      const double height = sample.dbm() - foot;
+      hump.add(toSeconds(sample.time - shape.first), height * height * sample.reads);
+    }
+    if (sample.dbm() < shape.peak - kHumpDepth) continue;
+    shape.hump_start = std::min(shape.hump_start, sample.time);
+    shape.hump_end = sample.time;
+    if (sample.dbm() >= shape.peak - 1) shape.peaked = std::min(shape.peaked, sample.time);
+  }
+  shape.crossing = shape.centre = shape.first + fromSeconds(hump.mean());
+  shape.spread = fromSeconds(hump.deviation());
+}
+
+void findCourse(std::span<const Sample> samples, float edge, Shape& shape) {
+  Time start = kNever;
+  Time end = kLongAgo;
+  for (const Sample& sample : samples) {
+    const float side_peak = shape.side_peaks[indexOf(sample.side)];
+    const bool counts = side_peak >= std::min(edge + kClearOfEdge, shape.peak);
+    if (!counts || sample.dbm() < side_peak - kAtItsBest) continue;
+    start = std::min(start, sample.time);
+    end = sample.time;
+  }
+  shape.hump_start = std::min(shape.hump_start, start);
+  shape.hump_end = std::max(shape.hump_end, end);
+
+  // Each side is credited with one read at the edge, so that a few reads against none mean little.
+  const double credit = powerOf(static_cast<std::int16_t>(100 * edge));
+  std::array<double, 2> opening{credit, credit};
+  std::array<double, 2> closing{credit, credit};
+  std::array<MeanTime, 2> by_power;
+  std::array<MeanTime, 2> tops;
+  std::array<int, 2> reads{};
+  const Duration part = (end - start) / kEndShare;
+  for (const Sample& sample : samples) {
+    const std::size_t side = indexOf(sample.side);
+    if (sample.time <= start + part) opening[side] += sample.power;
+    if (sample.time >= end - part) closing[side] += sample.power;
+    reads[side] += sample.reads;
+    const double seconds = toSeconds(sample.time - shape.first);
+    by_power[side].add(seconds, sample.power);
+    const double height = std::max(sample.dbm() - shape.side_peaks[side] + kTopDepth, 0.0F);
+    tops[side].add(seconds, height * height);
+  }
+  const auto balance = [](const std::array<double, 2>& power) {
+    return decibelsOf(power[indexOf(Side::kOutside)] / power[indexOf(Side::kInside)]);
+  };
+  shape.course = {balance(opening), balance(closing), 0, std::min(reads[0], reads[1])};
+
+  const MeanTime& inside = by_power[indexOf(Side::kInside)];
+  const MeanTime& outside = by_power[indexOf(Side::kOutside)];
+  if (inside.empty() || outside.empty() || end == start) return;
+  const double even_deviation = toSeconds(end - start) / std::sqrt(12.0);
+  shape.course.lag = static_cast<float>((outside.mean() - inside.mean()) / even_deviation);
+  shape.crossing = shape.first + fromSeconds((tops[0].mean() + tops[1].mean()) / 2);
 }
 
 }  // namespace
 
-Shape shapeOf(std::span<const Sample> samples) {
-  Shape shape{.first = samples.front().time, .last = samples.back().time};
-  MeanTime plain;
-  MeanTime by_amplitude;
-  std::array<MeanTime, 2> by_power;
-  std::int16_t weakest = samples.front().centi_dbm;
+Shape shapeOf(std::span<const Sample> samples, float edge) {
+  Shape shape{.first = samples.front().time, .antennas = antennasOf(samples)};
   for (const Sample& sample : samples) {
-    const double seconds = toSeconds(sample.time - shape.first);
-    plain.add(seconds, sample.reads);
-    by_amplitude.add(seconds, std::sqrt(static_cast<double>(sample.power) * sample.reads));
-    by_power[indexOf(sample.side)].add(seconds, sample.power);
     shape.reads += sample.reads;
-    weakest = std::min(weakest, sample.centi_dbm);
+    float& side_peak = shape.side_peaks[indexOf(sample.side)];
+    side_peak = std::max(side_peak, sample.dbm());
   }
-  shape.crossing = shape.first + fromSeconds(by_amplitude.mean());
-  shape.peak = peakOf(samples);
-  shape.weakest = static_cast<float>(weakest) / 100;
-
-  const std::size_t end_size = (samples.size() + kEndShare - 1) / kEndShare;
-  const std::size_t tip_size = (end_size + 1) / 2;
-  shape.rise = shape.peak - peakOf(samples.first(tip_size));
-  shape.fall = shape.peak - peakOf(samples.last(tip_size));
-
-  const MeanTime& inside = by_power[indexOf(Side::kInside)];
-  const MeanTime& outside = by_power[indexOf(Side::kOutside)];
-  shape.heard_inside = !inside.empty();
-  shape.heard_outside = !outside.empty();
-  shape.opening_balance = balanceOf(samples.first(end_size), powerOf(weakest));
-  shape.closing_balance = balanceOf(samples.last(end_size), powerOf(weakest));
-  if (shape.heard_inside && shape.heard_outside && plain.deviation() > 0) {
-    shape.outside_lag = static_cast<float>((outside.mean() - inside.mean()) / plain.deviation());
-  }
+  shape.peak = std::max(shape.side_peaks[0], shape.side_peaks[1]);
+  findHump(samples, shape);
+  findCourse(samples, edge, shape);
   return shape;
 }
 

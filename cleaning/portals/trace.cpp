@@ -15,17 +15,18 @@ constexpr std::size_t kMostOutlinePoints = 32;
 
 void absorb(Sample& into, const Sample& other) {
   into.power += other.power;
+  into.antennas |= other.antennas;
   into.centi_dbm = std::max(into.centi_dbm, other.centi_dbm);
   into.reads = static_cast<std::uint8_t>(std::min(into.reads + other.reads, 255));
 }
 
-/// Leaves at most `most` samples, each for an equal stretch of time on one side.
-void coarsen(std::vector<Sample>& samples, std::size_t most) {
-  const Duration length = samples.back().time - samples.front().time;
+/// Turns the first `count` samples into at most `most`, each for an equal time on one side.
+void coarsen(std::vector<Sample>& samples, std::size_t count, std::size_t most) {
+  const Duration length = samples[count - 1].time - samples.front().time;
   const Duration span = length / static_cast<std::int64_t>(most / 2 - 1) + 1us;
   std::array<Sample*, 2> open{};
   auto kept = samples.begin();
-  for (const Sample sample : samples) {
+  for (const Sample sample : std::span(samples).first(count)) {
     Sample*& last = open[indexOf(sample.side)];
     if (last != nullptr && sample.time - last->time < span) {
       absorb(*last, sample);
@@ -34,20 +35,20 @@ void coarsen(std::vector<Sample>& samples, std::size_t most) {
       last = &*kept++;
     }
   }
-  samples.erase(kept, samples.end());
+  samples.erase(kept, samples.begin() + static_cast<std::ptrdiff_t>(count));
 }
 
 }  // namespace
 
-void Trace::add(Time time, Side side, std::int16_t centi_dbm) {
-  const Sample sample{time, powerOf(centi_dbm), centi_dbm, side};
+void Trace::add(Time time, const AntennaRole& role, std::int16_t centi_dbm) {
+  const Sample sample{time, powerOf(centi_dbm), role.bit_in_portal, centi_dbm, role.side};
   for (auto at = samples_.rbegin(); at != samples_.rend() && time - at->time < kSampleSpan; ++at) {
-    if (at->side == side && at->time <= time) {
+    if (at->side == role.side && at->time <= time) {
       absorb(*at, sample);
       return;
     }
   }
-  if (samples_.size() == kMostSamples) coarsen(samples_, kMostSamples * 3 / 4);
+  if (samples_.size() == kMostSamples) coarsen(samples_, kMostSamples / 2, kMostSamples / 4);
   if (samples_.empty() || samples_.back().time <= time) {
     samples_.push_back(sample);
   } else {
@@ -65,9 +66,10 @@ std::span<const Sample> Trace::between(Time start, Time end) const {
   return {first, std::ranges::lower_bound(first, samples_.end(), end, {}, &Sample::time)};
 }
 
-std::vector<Evidence::Point> Trace::outline(bool with_strength, bool with_sides) const {
-  std::vector<Sample> few = samples_;
-  if (few.size() > kMostOutlinePoints) coarsen(few, kMostOutlinePoints);
+std::vector<Evidence::Point> Trace::outline(Time start, bool with_strength, bool with_sides) const {
+  const auto all = between(start, kNever);
+  std::vector<Sample> few(all.begin(), all.end());
+  if (few.size() > kMostOutlinePoints) coarsen(few, few.size(), kMostOutlinePoints);
   std::vector<Evidence::Point> points;
   for (const Sample& sample : few) {
     Evidence::Point& point = points.emplace_back(Evidence::Point{sample.time});
@@ -95,6 +97,12 @@ double powerOf(std::span<const Sample> samples) {
   double power = 0;
   for (const Sample& sample : samples) power += sample.power;
   return power;
+}
+
+AntennaSet antennasOf(std::span<const Sample> samples) {
+  AntennaSet antennas = 0;
+  for (const Sample& sample : samples) antennas |= sample.antennas;
+  return antennas;
 }
 
 }  // namespace edge::cleaning

@@ -16,6 +16,7 @@ struct Sample {
   Time time;
   /// Their sum, in milliwatts.
   float power = 0;
+  AntennaSet antennas = 0;
   /// The strongest.
   std::int16_t centi_dbm = 0;
   Side side = Side::kInside;
@@ -25,18 +26,19 @@ struct Sample {
   float dbm() const { return static_cast<float>(centi_dbm) / 100; }
 };
 
-/// How one portal has heard one tag, in time order. It is bounded: when full, it grows coarser.
+/// How one portal has heard one tag, in time order. It is bounded: when full, its older
+/// part grows coarser.
 class Trace {
  public:
-  void add(Time time, Side side, std::int16_t centi_dbm);
+  void add(Time time, const AntennaRole& role, std::int16_t centi_dbm);
   void dropBefore(Time time);
 
   std::span<const Sample> samples() const { return samples_; }
   /// From `start` up to, but not including, `end`.
   std::span<const Sample> between(Time start, Time end) const;
 
-  /// A few points that keep the trace's outline.
-  std::vector<Evidence::Point> outline(bool with_strength, bool with_sides) const;
+  /// A few points that keep the outline of the trace from `start` on.
+  std::vector<Evidence::Point> outline(Time start, bool with_strength, bool with_sides) const;
 
  private:
   std::vector<Sample> samples_;
@@ -48,5 +50,6 @@ inline constexpr float kUnheard = -200;
 float peakOf(std::span<const Sample> samples);
 float peakOf(std::span<const Sample> samples, Side side);
 double powerOf(std::span<const Sample> samples);
+AntennaSet antennasOf(std::span<const Sample> samples);
 
 }  // namespace edge::cleaning

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace edge::cleaning {
 namespace {
@@ -28,25 +29,33 @@ Time middleOf(const Trigger::Window& window) {
 
 }  // namespace
 
-void Trigger::onInput(Time time, bool blocked) {
+void Trigger::onInput(Time time, bool blocked, Time listening_since) {
+  const bool is_first = std::exchange(last_input_, time) < listening_since;
+  if (is_first && !blocked && time > listening_since && time - listening_since < kTolerance) {
+    interrupt(listening_since);
+    windows_.push_back({++window_count_, listening_since});
+  }
   const bool open = !windows_.empty() && windows_.back().end == kNever;
   if (blocked == open) return;
   if (!blocked) {
-    windows_.back().end = std::max(time, windows_.back().start);
+    interrupt(time);
   } else if (!windows_.empty() && time - windows_.back().end < kChatter) {
     windows_.back().end = kNever;
   } else {
     windows_.push_back({++window_count_, time});
-    if (windows_.size() > kWindowsRemembered) windows_.pop_front();
   }
+  if (windows_.size() > kWindowsRemembered) windows_.pop_front();
 }
 
-void Trigger::interrupt(Time time) { onInput(time, false); }
+void Trigger::interrupt(Time time) {
+  if (windows_.empty() || windows_.back().end != kNever) return;
+  windows_.back().end = std::max(time, windows_.back().start);
+}
 
-std::optional<Trigger::Window> Trigger::windowFor(Time crossing) const {
+std::optional<Trigger::Window> Trigger::windowFor(Time crossing, Duration leeway) const {
   const Time time = crossing - offset_;
   std::optional<Window> nearest;
-  Duration least = kTolerance;
+  Duration least = std::max(kTolerance, leeway);
   for (const Window& window : windows_) {
     const Duration distance = std::max({window.start - time, time - window.end, Duration{}});
     if (distance >= least) continue;
@@ -91,7 +100,16 @@ void Trigger::learn(Time crossing) {
   for (const Time proposer : {crossing, crossings_[crossings_.size() / 2], crossings_.front()}) {
     for (const Window& window : windows_) consider(proposer - middleOf(window));
   }
-  offset_ = best;
+  // At a door the beam is blocked for longer than the tags take, and where in the window they cross
+  // depends on which way the forklift faces. There is nothing to learn from that.
+  const auto inside = std::ranges::count_if(crossings_, [&](Time at) { return isInWindow(at); });
+  const bool aligned = std::chrono::abs(best) < kTolerance && 2 * inside >= std::ssize(crossings_);
+  offset_ = aligned ? Duration{} : best;
+}
+
+bool Trigger::isInWindow(Time time) const {
+  return std::ranges::any_of(
+      windows_, [&](const Window& window) { return time >= window.start && time <= window.end; });
 }
 
 double Trigger::fitOf(Duration offset) const {

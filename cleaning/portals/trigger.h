@@ -19,12 +19,14 @@ class Trigger {
     Time end = kNever;
   };
 
-  void onInput(Time time, bool blocked);
+  /// A beam that first of all clears is taken to have been blocked since `listening_since`.
+  void onInput(Time time, bool blocked, Time listening_since);
   /// Ends an open window whose end will not be heard.
   void interrupt(Time time);
 
-  /// The window of tags that crossed at `crossing`, if there is one near enough.
-  std::optional<Window> windowFor(Time crossing) const;
+  /// The window of tags that crossed at `crossing`, if there is one near enough. `leeway` is
+  /// how far off `crossing` may be, as for a load that stopped in the portal.
+  std::optional<Window> windowFor(Time crossing, Duration leeway = {}) const;
   std::optional<Window> window(std::uint64_t number) const;
   /// By this time, any window for `crossing` has begun.
   Time knownBy(Time crossing) const;
@@ -35,11 +37,13 @@ class Trigger {
   void learn(Time crossing);
 
  private:
+  bool isInWindow(Time time) const;
   double fitOf(Duration offset) const;
 
   std::deque<Window> windows_;
   std::deque<Time> crossings_;
   Duration offset_{};
+  Time last_input_ = kLongAgo;
   std::uint64_t window_count_ = 0;
 };
 

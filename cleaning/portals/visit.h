@@ -12,19 +12,9 @@
 namespace edge::cleaning {
 
 /// One tag in view of one portal. It is moving until the portal gives a verdict, and then rests:
-/// a resting tag may be read for days, and costs nothing until its signal shows that it moves.
+/// a resting tag may be read for days, and costs little until its signal shows that it moves.
 class Visit {
  public:
-  /// How far a moving tag has got.
-  enum class Progress : std::uint8_t {
-    kUnderWay,
-    /// Still read, but well past its nearest.
-    kFaded,
-    kSilent,
-    /// Still read, and has not changed for a long time.
-    kSettled,
-  };
-
   struct LastPass {
     Time crossing = kLongAgo;
     float peak = kUnheard;
@@ -54,45 +44,45 @@ class Visit {
   bool hasStrength() const { return has_strength_; }
   const Trace& trace() const { return trace_; }
 
-  /// These are for a moving tag.
-  const Shape& shape() const;
-  Progress progressAt(Time now, bool has_sides) const;
-  /// How far it now lies below its peak; a silent tag gives a large number.
-  float fadeAt(Time now) const;
+  /// Of its present motion.
+  const Shape& shape(const Levels& levels) const;
+  /// How it was heard before `time`, since it last went through or turned back.
+  std::span<const Sample> historyBefore(Time time) const;
 
-  /// The level at which it stood before it began to move, if it did stand in view.
-  std::optional<float> parkedLevel() const;
   /// It came right into the portal and stood there, so leaving may complete a pass.
-  bool isDwelling() const { return dwelling_; }
-  /// The side on which it last clearly was, before this motion.
-  std::optional<Side> origin() const { return origin_; }
+  bool isDwelling() const { return dwelling_.has_value(); }
+  /// For a dwelling tag: the opening of the course on which it came.
+  float openingBeforeDwelling() const { return dwelling_.value_or(0); }
+  /// A verdict has found it lying near the portal, and it has not gone through since.
+  bool wasParked() const { return parked_; }
   const LastPass& lastPass() const { return last_pass_; }
 
   void rest(Time now, Verdict verdict, Direction direction, const Levels& levels);
   /// For a resting tag, every kUpkeepPeriod. False when it can be forgotten.
   bool keepUp(Time now);
-  static constexpr Duration kUpkeepPeriod = 15s;
+  static constexpr Duration kUpkeepPeriod = 10s;
 
  private:
   bool wakes(Time time, Side side, float dbm, const Levels& levels);
-  bool isSteadyAt(Time now, Duration span) const;
-  void noteOrigin(Verdict verdict, Direction direction);
+  void noteDwelling(Time now, Verdict verdict, const Levels& levels);
 
   Trace trace_;
   mutable std::optional<Shape> shape_;
   Time began_ = kLongAgo;
+  /// Where the trace of its present motion begins.
+  Time lead_in_ = kLongAgo;
   Time last_read_ = kLongAgo;
+  /// Reads before this belong to a motion that is over.
+  Time history_from_ = kLongAgo;
   /// Its last read near the level at which it dwells.
   Time last_strong_ = kLongAgo;
   LastPass last_pass_;
-  /// By side: the level at which it rests, and its peak since the last upkeep.
+  /// By side: the level at which it rests.
   std::array<float, 2> level_{kUnheard, kUnheard};
-  std::array<float, 2> latest_peak_{kUnheard, kUnheard};
+  std::optional<float> dwelling_;
   AntennaSet last_antennas_ = 0;
-  std::optional<Side> origin_;
   bool moving_ = false;
   bool parked_ = false;
-  bool dwelling_ = false;
   bool read_again_ = false;
   bool has_strength_ = false;
 };

@@ -47,7 +47,8 @@ class Case:
 
     def __post_init__(self) -> None:
         self.site = tomllib.loads((self.folder / "site.toml").read_text())
-        self.lines = _parse_lines((self.folder / "recording.jsonl").read_text())
+        self.recording = self.folder / "recording.jsonl"
+        self.lines = _parse_lines(self.recording.read_text())
         self.reads = by_tag(self.lines, "read")
         truth = self.folder / "truth.json"
         self.truth: Any = (
@@ -55,7 +56,7 @@ class Case:
         )
 
     def replay(self, agent: Path, site: Path | None = None) -> list[Event]:
-        files = [site or self.folder / "site.toml", self.folder / "recording.jsonl"]
+        files = [site or self.folder / "site.toml", self.recording]
         shown = "arrival,departure,sighting,pass,load"
         done = subprocess.run(
             [agent, "replay", *files, "--show", shown], capture_output=True, text=True

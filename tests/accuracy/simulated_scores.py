@@ -219,6 +219,11 @@ class Scorer:
                     entry = max(load.start, first_read[epc])
                     self._note("sighting delay", "door", max(0.0, min(times) - entry))
 
+        for passer in self.run.facts["stray"]:
+            if passer.situation == "passer_by" and passer.readable:
+                places = [event["portal"] for epc in passer.epcs for event in sightings[epc]]
+                self._note("passer-by sighted", "door", passer.place in places)
+
         for parked in self.run.facts["stray"]:
             if parked.situation != "parked":
                 continue
