@@ -9,14 +9,13 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/log.h"
+#include "readers/llrp/protocol.h"
 
 namespace edge::readers::simulator {
 namespace {
 
 /// How long after the first reader has a client the others may still get theirs.
 constexpr Duration kClientGrace = 2s;
-/// A client takes this port to mean TLS.
-constexpr std::uint16_t kLlrpOverTlsPort = 5085;
 
 }  // namespace
 
@@ -28,7 +27,7 @@ Server::Server(Simulation& simulation, const net::TcpAddress& first) : simulatio
   std::uint16_t next_port = first.port;
   for (const Station& station : stations) {
     net::TcpAddress address = first;
-    if (next_port == kLlrpOverTlsPort) ++next_port;
+    if (next_port == llrp::kTlsPort) ++next_port;
     if (first.port != 0) address.port = next_port++;
     const auto antennas = static_cast<std::uint16_t>(station.antennas.size());
     readers_.push_back(std::make_unique<llrp::EmulatedReader>(address, antennas));

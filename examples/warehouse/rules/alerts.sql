@@ -1,9 +1,10 @@
 -- What someone on the floor should look at.
 
--- Goods leave on pallets. A case that goes out by itself was carried.
+-- Goods leave on pallets. A case that goes out by itself was carried. One tag is little
+-- evidence, so the agent must be sure of it.
 CREATE RULE loose_case AS
   SELECT portal, epcs FROM load
-  WHERE portal LIKE 'door-%' AND direction = 'out' AND count < 3
+  WHERE portal LIKE 'door-%' AND direction = 'out' AND count < 3 AND confidence > 0.99
   EMIT Alert (severity = 'critical', key = portal,
               message = 'a case left by ' || portal || ' without a pallet');
 
