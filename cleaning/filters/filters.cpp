@@ -20,7 +20,7 @@ std::vector<epc::Pattern> patternsIn(const Setting& list) {
   return patterns;
 }
 
-const Setting& withFilterKeys(const Setting& table) {
+Setting withFilterKeys(Setting table) {
   table.allowOnly({"include", "exclude", "min_rssi", "ghosts"});
   return table;
 }

@@ -119,24 +119,23 @@ def figures(agent: Path, seeds: Iterable[int]) -> list[Figure]:
         return Figure(case, f"{name}, of {counts[whole]}", value, "%", None, most, others)
 
     true = percent("inferred passes true", "inferred passes")
+    in_false_loads = percent("inferred in false loads", "inferred passes")
     unfiltered = percent("ghosts reported unfiltered", "ghosts")
     return [
-        found("pallets with a pass for each tag", "pallets", 0),
-        found("their tags with one pass", "pallet tags", 0),
-        found("tags through a blind checkpoint", "blind tags", 0),
-        found("tags in their zone", "stays", 0),
-        Figure("repair", f"true inferred passes, of {counts['inferred passes']}", true, "%", 0),
-        slips(
-            "repair", "inferred in a false load", "inferred in false loads", "inferred passes", 100
-        ),
+        found("pallets with a pass for each tag", "pallets", 75),
+        found("their tags with one pass", "pallet tags", 95),
+        found("tags through a blind checkpoint", "blind tags", 55),
+        found("tags in their zone", "stays", 96),
+        Figure("repair", f"true inferred passes, of {counts['inferred passes']}", true, "%", 42),
+        Figure("repair", "inferred passes that are in a false load", in_false_loads, "%"),
         slips(
             "repair",
             "removed cases inferred",
             "taken off, inferred",
             "taken off",
-            100,
+            30,
             packing_list=100,
         ),
-        slips("ghosts", "reported as tags", "ghosts reported", "ghosts", 100, no_filter=unfiltered),
+        slips("ghosts", "reported as tags", "ghosts reported", "ghosts", 6, no_filter=unfiltered),
         slips("ghosts", "real tags lost", "real tags lost", "real tags", 0),
     ]

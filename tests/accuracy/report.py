@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 
 import real
+import repair
+import sensors
 import simulated
 from figure import Figure
 
@@ -47,12 +49,15 @@ def main() -> None:
     data = os.environ.get("EDGE_TEST_DATA")
     if data and Path(data).is_dir():
         worse += show("REAL LOGS", real.figures(arguments.agent, Path(data)))
+        worse += show("\nREAL SENSORS", sensors.figures(arguments.agent, Path(data)))
     else:
         print("REAL LOGS: skipped, as EDGE_TEST_DATA names no folder")
 
     scores = simulated.score(arguments.agent, range(1, arguments.seeds + 1))
     worse += show(f"\nSIMULATED, {arguments.seeds} seeds", simulated.figures(scores))
     print(*simulated.details(scores), sep="\n")
+    repaired = repair.figures(arguments.agent, range(1, arguments.seeds + 1))
+    worse += show(f"\nSIMULATED REPAIR, {arguments.seeds} seeds", repaired)
     if worse:
         sys.exit("\nWorse than its bound: " + "; ".join(f"{it.case}, {it.name}" for it in worse))
 

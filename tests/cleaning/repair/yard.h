@@ -77,7 +77,7 @@ class Yard {
       latest = event.end;
       if (word[0] == '+') CHECK(std::exchange(zone, word.substr(1)).empty());
       if (word[0] == '-') CHECK(std::exchange(zone, "") == word.substr(1));
-      if (event["inferred"].boolean()) word = "(" + word + ")";
+      if (event["inferred"].boolean()) word.insert(0, "(").append(")");
       story += (story.empty() ? "" : " ") + word + (event.uncertain ? "?" : "");
     }
     return story;
