@@ -18,14 +18,17 @@ double confidenceAfter(std::uint32_t reads) { return 1 - 1.0 / (2U << std::min(r
 
 }  // namespace
 
-Bench::Bench(const PortalSpec& spec, const Context& context) : spec_(spec), context_(context) {}
+Bench::Bench(const PortalSpec& spec, const Context& context)
+    : spec_(spec),
+      context_(context),
+      evicted_(context.counters["cleaning.dropped.tag_seen_once"]) {}
 
 Intake Bench::onRead(const Read& read, const AntennaRole& role) {
   Slot slot = items_.find(read.epc);
   const bool is_new = slot == kNoSlot;
   if (is_new) {
     if (open_load_.size() == kLargestBenchLoad) close(true);
-    if (items_.size() >= context_.most_tags) return Intake::kRefused;
+    if (items_.size() >= context_.most_tags && !makeRoom()) return Intake::kRefused;
     slot = items_.add(read.epc);
     items_[slot] = {read.epc, read.time, read.time, read.time + kTakenAwayAfter};
     items_[slot].in_open_load = true;
@@ -41,12 +44,20 @@ Intake Bench::onRead(const Read& read, const AntennaRole& role) {
 
   Item& item = items_[slot];
   item.last_read = std::max(item.last_read, read.time);
+  item.reads += item.in_open_load || item.seenOnce() ? 1 : 0;
   if (item.in_open_load) {
-    ++item.reads;
     item.has_strength |= read.centi_dbm.has_value();
     item.trace.add(read.time, role, centiDbmOf(read));
   }
   return is_new ? Intake::kNew : Intake::kRepeat;
+}
+
+bool Bench::makeRoom() {
+  const Slot oldest = items_.oldestSeenOnce();
+  if (oldest == kNoSlot || items_[oldest].in_open_load) return false;
+  items_.removeOldestSeenOnce();
+  evicted_.add();
+  return true;
 }
 
 void Bench::onTimer(const Timer& timer) {
@@ -64,7 +75,7 @@ void Bench::onTimer(const Timer& timer) {
 
 void Bench::onItemTimer(const Timer& timer) {
   Item& item = items_[timer.slot];
-  if (item.timer_due != timer.due) return;
+  if (item.epc.empty() || item.timer_due != timer.due) return;
   const Listening& listening = context_.listening;
   const bool unheard = listening.downAntennas(spec_.place) != 0 && !listening.hasEnded();
   const Time since = item.in_open_load || unheard

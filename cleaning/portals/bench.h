@@ -31,15 +31,17 @@ class Bench final : public Portal {
     bool in_open_load = false;
     bool has_strength = false;
 
-    bool seenOnce() const { return reads == 1 && !in_open_load; }
+    bool seenOnce() const { return reads <= 1; }
   };
 
+  bool makeRoom();
   void onItemTimer(const Timer& timer);
   void close(bool partial);
   void report(Item& item, const Load& load);
 
   const PortalSpec& spec_;
   Context context_;
+  Counter& evicted_;
   TagTable<Item> items_;
   /// In the order they came.
   std::vector<Slot> open_load_;

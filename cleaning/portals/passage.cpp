@@ -34,6 +34,16 @@ constexpr Duration kLongestWeakHump = 3500ms;
 /// One pass in twenty.
 constexpr double kRareMiss = 3;
 
+/// True for a tag that has been at its nearest for a while, and still is. With no sides to show a
+/// crossing, it could be parked, and would draw a load that goes by into its own long hump.
+bool isStanding(const Mover& mover, Time now) {
+  constexpr Duration kSlowPass = 8s;
+  const Shape& shape = mover.shape;
+  const bool seen_coming = mover.visit->appeared || shape.hump_start > shape.first;
+  return now - shape.hump_end < kAftermath &&
+         shape.hump_end - shape.hump_start > (seen_coming ? kSlowPass : kSlowPass / 2);
+}
+
 }  // namespace
 
 Passage::Passage(const PortalSpec& spec, const Context& context, const std::vector<Passage*>& all)
@@ -122,12 +132,12 @@ void Passage::flush() {
 void Passage::look(Time now, bool forced) {
   levels_.refresh();
   const std::vector<Mover> movers = gatherMovers(now);
+  sight(movers, now);
 
   const Duration always_apart = usesTrigger() ? trigger_.spacing() * 7 / 10 : Duration(1h);
   std::vector<std::uint64_t> awaited;
   Time undecided_from = kNever;
   for (const Group& group : splitIntoGroups(movers, always_apart)) {
-    sight(group, now);
     if ((forced || isReady(group, now)) && judge(group, now, forced)) {
       loads_.closeWindowless(forced);
       continue;
@@ -141,10 +151,7 @@ void Passage::look(Time now, bool forced) {
     const bool waits =
         mover.leads || mayYetLead(mover, now) ||
         (mover.visit->lastRead() >= undecided_from && now - shape.peaked < kLongestHold);
-    if (!mover.visit->isMoving()) continue;
-    if (waits && !forced) {
-      sightAlone(mover, now);
-    } else {
+    if (mover.visit->isMoving() && (forced || !waits)) {
       conclude(mover, {verdictOnStray(mover, now)}, now);
     }
   }
@@ -169,7 +176,7 @@ std::vector<Mover> Passage::gatherMovers(Time now) {
   for (const Slot slot : moving_) {
     if (!flood_.isFlooded(now) || !visits_[slot].seenOnce()) {
       Mover& mover = movers.emplace_back(moverAt(slot));
-      mover.leads = leads(mover);
+      mover.leads = leads(mover) && (hasSides() || !isStanding(mover, now));
     } else if (now - visits_[slot].lastRead() >= kSecondRead) {
       conclude(moverAt(slot), {Verdict::kFlood}, now);
     }
@@ -210,8 +217,11 @@ bool Passage::goesByFarOff(const Shape& shape) const {
 bool Passage::mayYetLead(const Mover& mover, Time now) const {
   const Shape& shape = mover.shape;
   if (now - shape.peaked < kStrayAfter) return true;
-  if (!hasSides() || shape.peak < levels_.near() + kHumpDepth ||
-      now - shape.peaked >= kSettleAfter) {
+  if (!hasSides()) {
+    return shape.peak >= levels_.near() && isStanding(mover, now) &&
+           now - shape.hump_start < kSettleAfter;
+  }
+  if (shape.peak < levels_.near() + kHumpDepth || now - shape.peaked >= kSettleAfter) {
     return false;
   }
   // Between antennas that stand far apart, a tag fades from one before it reaches the other.

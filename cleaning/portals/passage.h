@@ -80,7 +80,7 @@ class Passage final : public Portal {
   void conclude(const Mover& mover, const Ruling& ruling, Time now);
 
   // passage_sightings.cpp
-  void sight(const Group& group, Time now);
+  void sight(std::span<const Mover> movers, Time now);
   void sightAlone(const Mover& mover, Time now);
   bool hasRisen(const Mover& mover, float least, Time now) const;
   void emitSighting(Visit& visit, Time time);

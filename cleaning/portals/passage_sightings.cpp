@@ -14,26 +14,41 @@ constexpr Duration kEarlier = 4s;
 /// The rise, in dB, that shows a tag to be moving: on its own, and amid others that are.
 constexpr float kRiseAlone = 9;
 constexpr float kRiseInGroup = 3;
+/// A forklift that goes by reflects more power to a tag that lies near.
+constexpr float kRiseFromLying = 6.5;
+constexpr std::size_t kSamplesOfLying = 6;
 /// A tag that goes along the dock was heard about as well by the last door within this time.
 constexpr Duration kLastDoor = 6s;
 constexpr float kAboveStrays = 2;
 
 }  // namespace
 
-void Passage::sight(const Group& group, Time now) {
-  for (const Mover* mover : group.leaders) {
-    if (hasRisen(*mover, kRiseAlone, now)) emitSighting(visits_[mover->slot], now);
+void Passage::sight(std::span<const Mover> movers, Time now) {
+  for (const Mover& mover : movers) {
+    if (!mover.leads) {
+      sightAlone(mover, now);
+    } else if (hasRisen(mover, kRiseAlone, now)) {
+      emitSighting(visits_[mover.slot], now);
+    }
   }
-  const auto is_sighted = [](const Mover* mover) { return mover->visit->sighted; };
-  if (now - group.end > kNow || std::ranges::count_if(group.leaders, is_sighted) < 2) return;
 
-  std::optional<Membership> membership;
-  for (const auto* movers : {&group.leaders, &group.others}) {
-    for (const Mover* mover : *movers) {
-      if (!hasRisen(*mover, kRiseInGroup, now)) continue;
-      if (!membership) membership.emplace(membershipOf(group, Direction::kNone));
-      if (membership->signsOf(*mover->visit).lone_reads > 0) continue;
-      emitSighting(visits_[mover->slot], now);
+  // The tags that have been sighted, and are still there, vouch for those that came with them.
+  std::vector<Mover> present;
+  for (const Mover& mover : movers) {
+    const Visit& visit = *mover.visit;
+    const bool was_there = visit.historyBefore(now - kEarlier).size() >= kSamplesOfLying;
+    const bool vouches = visit.sighted && now - mover.shape.hump_end <= kNow;
+    if (vouches || hasRisen(mover, was_there ? kRiseFromLying : kRiseInGroup, now)) {
+      present.push_back(mover);
+      present.back().leads = vouches;
+    }
+  }
+  for (const Group& group : splitIntoGroups(present, 1h)) {
+    if (group.leaders.size() < 2 || group.others.empty()) continue;
+    const Membership membership = membershipOf(group, Direction::kNone);
+    for (const Mover* mover : group.others) {
+      if (membership.signsOf(*mover->visit).lone_reads == 0)
+        emitSighting(visits_[mover->slot], now);
     }
   }
 }

@@ -39,7 +39,10 @@ bool Visit::add(const Read& read, const AntennaRole& role, const Levels& levels)
     sighted = false;
     began_ = read.time;
     const bool bridges = !is_first && read.time - last_read_ < kBetweenFields;
-    lead_in_ = std::max(history_from_, (bridges ? last_read_ : read.time) - kLeadIn);
+    const Time last_known = bridges ? last_read_ : read.time;
+    // A dwelling tag shows that it moves only by fading, when its crossing is already behind it.
+    const Time stood_until = dwelling_ ? last_strong_ - kLeadIn : last_known;
+    lead_in_ = std::max(history_from_, stood_until - kLeadIn);
   }
   // A backlog from a second reader can hold earlier reads of the same motion.
   if (moving_ && appeared) lead_in_ = std::min(lead_in_, std::max(history_from_, read.time));

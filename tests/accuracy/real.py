@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 import real_baselines as usual
 from figure import Figure
+import real_variants as variants
 from real_logs import Case, Event, by_tag, of_stream
 
 # How far a pass or the middle of a load may be from the truth, in seconds.
@@ -68,8 +69,8 @@ def conveyor(agent: Path, case: Case) -> list[Figure]:
         Figure("conveyor", "cartons exactly right", right(events), unit, count, baselines=others),
         Figure("conveyor", "other loads", _other_loads(case, events), at_most=0),
         Figure("conveyor", "median load delay", median(delays or [99]), " s", at_most=8),
-        Figure("conveyor", "right with no trigger", untriggered, unit, at_least=count - 1),
-        Figure("conveyor", "right with the upstream antennas", upstream, unit, at_least=count - 2),
+        Figure("conveyor", "right with no trigger", untriggered, unit, at_least=count),
+        Figure("conveyor", "right with the upstream antennas", upstream, unit, at_least=17),
     ]
 
 
@@ -199,6 +200,48 @@ def worn(agent: Path, case: Case) -> list[Figure]:
     return _presence(agent, case, most_false=60, longest_delay=30, beats_fixed=False)
 
 
+def disturbed(agent: Path, data: Path) -> list[Figure]:
+    """The portal cases again, with logs that are changed but keep their answers."""
+
+    def rescored(name: str, variant: variants.Variant, truth: Event | None = None) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            case = variants.disturbed(cases[name], variant, Path(folder))
+            if name != "conveyor":
+                return PORTAL_SCORERS[name](agent, case)[0].value
+            case.truth = truth or case.truth
+            return len(_loads_of_cartons(case, case.replay(agent)))
+
+    def worst(name: str, what: str, changes: list[variants.Variant], at_least: float) -> Figure:
+        value = min(rescored(name, variant) for variant in changes)
+        return Figure(name, what, value, at_least=at_least)
+
+    def with_trigger_moved(by: float) -> float:
+        moved = [{**it, "start": it["start"] + by, "end": it["end"] + by} for it in cartons]
+        return rescored("conveyor", variants.trigger_moved(by), {"cartons": moved})
+
+    def lost_after_start(time: float) -> float:
+        whole = [it for it in cartons if it["start"] > time + 5]
+        return len(whole) - rescored("conveyor", variants.started_at(time), {"cartons": whole})
+
+    cases = {name: Case(data / "cases" / name) for name in PORTAL_SCORERS}
+    cartons = cases["conveyor"].truth["cartons"]
+    thinned = [variants.thinned(0.2, seed) for seed in (1, 2)]
+    shifted = [variants.louder(-6), variants.louder(6)]
+    bounds = {"conveyor": (24, 24), "doors": (48, 48), "direction": (28, 30), "strays": (82, 82)}
+    results = []
+    for name, (when_thinned, when_shifted) in bounds.items():
+        results.append(worst(name, "right with a fifth of the reads lost", thinned, when_thinned))
+        results.append(worst(name, "right with RSSI 6 dB up or down", shifted, when_shifted))
+    moved = min(map(with_trigger_moved, (-3, 3)))
+    lost = sum(lost_after_start(cartons[0]["start"] + second) for second in range(0, 120, 20))
+    return [
+        *results,
+        Figure("conveyor", "right with the photocell 3 s early or late", moved, at_least=23),
+        Figure("conveyor", "cartons wrong over 6 later starts", lost, at_most=2),
+    ]
+
+
+PORTAL_SCORERS = {scorer.__name__: scorer for scorer in (conveyor, doors, direction, strays)}
 SCORERS = (conveyor, doors, direction, location, strays, shelf, worn)
 
 

@@ -15,6 +15,8 @@ NEAR = 5.0
 SIMULTANEOUS = 3.0
 # A tag has this long to settle in its zone, or after its pallet was parked.
 SETTLING = 5.0
+# These have four antennas and a reader each. The other doors have two, and share a reader.
+WELL_EQUIPPED = ("door-1", "door-2")
 
 
 @dataclass
@@ -141,6 +143,9 @@ class Scorer:
             what = f"false load of {event['count']} ({min(event['epcs'])}: {origins})"
             self._fail(event["end"], event["portal"], what)
             self._note("exact", kind_of(event["portal"]), False)
+            if kind_of(event["portal"]) == "door":
+                antennas = "four" if event["portal"] in WELL_EQUIPPED else "two"
+                self._note("exact", f"door of {antennas}", False)
             self._note("false load", event["portal"], True)
             self.scores.bets["load"].append((event["confidence"], False))
 
@@ -151,6 +156,8 @@ class Scorer:
             self._note("exact", kind, not fault)
             self._note("exact by situation", f"{kind}: {load.situation}", not fault)
             if kind == "door":
+                antennas = "four" if load.place in WELL_EQUIPPED else "two"
+                self._note("exact", f"door of {antennas}", not fault)
                 self._note("exact by situation", f"door: any, at {load.place}", not fault)
                 if self._has_neighbour(load):
                     self._note("exact by situation", "door: any, next door in use", not fault)
