@@ -25,8 +25,9 @@ void coarsen(std::vector<Sample>& samples, std::size_t count, std::size_t most) 
   const Duration length = samples[count - 1].time - samples.front().time;
   const Duration span = length / static_cast<std::int64_t>(most / 2 - 1) + 1us;
   std::array<Sample*, 2> open{};
-  auto kept = samples.begin();
-  for (const Sample sample : std::span(samples).first(count)) {
+  // The very first stays as it is, to show that the tag came from afar.
+  auto kept = samples.begin() + 1;
+  for (const Sample sample : std::span(samples).subspan(1, count - 1)) {
     Sample*& last = open[indexOf(sample.side)];
     if (last != nullptr && sample.time - last->time < span) {
       absorb(*last, sample);

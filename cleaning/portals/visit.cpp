@@ -23,6 +23,8 @@ constexpr Duration kParkedMemory = 5min;
 constexpr float kLevelDecay = 3;
 /// A tag that is heard this recently, at its peak's level, is still there.
 constexpr Duration kJustNow = 1s;
+/// Longer than a fade on one channel, and shorter than a forklift takes to leave the field.
+constexpr Duration kFading = 300ms;
 /// A tag that stands within this many dB of the usual pass is in the portal, not beside it.
 constexpr float kInPortal = 6;
 
@@ -63,7 +65,9 @@ bool Visit::wakes(Time time, Side side, float dbm, const Levels& levels) {
     if (appeared) return true;
   }
   if (dbm >= std::max(level_[0], level_[1]) - kHumpDepth) last_strong_ = time;
-  return dbm >= level_[indexOf(side)] + kRealRise || (dwelling_ && time - last_strong_ > kJustNow);
+  const float change = dbm - level_[indexOf(side)];
+  const bool fades = change < -kHumpDepth && time - last_strong_ > kFading;
+  return change >= kRealRise || (dwelling_ && fades);
 }
 
 const Shape& Visit::shape(const Levels& levels) const {

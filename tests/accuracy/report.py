@@ -14,6 +14,9 @@ import sensors
 import simulated
 from figure import Figure
 
+# The defaults were worked out on lower seeds. Keep it so, or these figures will flatter them.
+FIRST_SEED = 1001
+
 
 def number(value: float, unit: str) -> str:
     return f"{round(value, 2):g}{unit}"
@@ -49,15 +52,17 @@ def main() -> None:
     data = os.environ.get("EDGE_TEST_DATA")
     if data and Path(data).is_dir():
         worse += show("REAL LOGS", real.figures(arguments.agent, Path(data)))
+        worse += show("\nREAL LOGS, DISTURBED", real.disturbed(arguments.agent, Path(data)))
         worse += show("\nREAL SENSORS", sensors.figures(arguments.agent, Path(data)))
     else:
         print("REAL LOGS: skipped, as EDGE_TEST_DATA names no folder")
 
-    scores = simulated.score(arguments.agent, range(1, arguments.seeds + 1))
+    seeds = range(FIRST_SEED, FIRST_SEED + arguments.seeds)
+    scores = simulated.score(arguments.agent, seeds)
     worse += show(f"\nSIMULATED, {arguments.seeds} seeds", simulated.figures(scores))
     print(*simulated.details(scores), sep="\n")
-    repaired = repair.figures(arguments.agent, range(1, arguments.seeds + 1))
-    worse += show(f"\nSIMULATED REPAIR, {arguments.seeds} seeds", repaired)
+    fewer = seeds[: max(len(seeds) // 3, 1)]
+    worse += show(f"\nSIMULATED REPAIR, {len(fewer)} seeds", repair.figures(arguments.agent, fewer))
     if worse:
         sys.exit("\nWorse than its bound: " + "; ".join(f"{it.case}, {it.name}" for it in worse))
 

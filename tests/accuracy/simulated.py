@@ -85,28 +85,38 @@ def figures(scores: Scores) -> list[Figure]:
         value = calibration_error(scores.bets[stream])
         return Figure("all", f"error of a {stream}'s confidence", value, "%", at_most=at_most)
 
-    parked = percent(scores.samples["parked sighted", "door"])
+    def sighted(who: str, name: str, at_most: float) -> Figure:
+        value = percent(scores.samples[f"{who} sighted", "door"])
+        return Figure("door", name, value, "%", at_most=at_most)
+
+    def with_antennas(count: str, at_least: float) -> Figure:
+        value = percent(scores.samples["exact", f"door of {count}"])
+        return Figure("door", f"  at doors with {count} antennas", value, "%", at_least=at_least)
+
     return [
-        share("door", "exact", "loads exactly right", 0),
-        share("door", "pass found", "tags given their pass", 0),
-        share("door", "pass true", "passes that are true", 0),
-        share("door", "direction", "passes in the right direction", 0),
-        share("door", "own portal", "passes at the right door", 0),
-        share("door", "rejected", "strays that give no pass", 0),
-        share("door", "turn-back rejected", "turn-backs that give no pass", 0),
-        share("door", "sighted", "moving tags sighted", 0),
-        Figure("door", "parked tags sighted", parked, "%", at_most=100),
-        delay("door", "sighting", 99),
-        delay("door", "pass", 99),
-        delay("door", "load", 99),
-        share("aisle", "exact", "loads exactly right", 0),
-        share("belt", "exact", "loads exactly right", 0),
-        delay("belt", "load", 99),
-        share("bench", "exact", "loads exactly right", 0),
-        delay("bench", "load", 99),
-        share("zone", "in zone", "time in the right zone", 0),
-        miscalibration("pass", 100),
-        miscalibration("load", 100),
+        share("door", "exact", "loads exactly right", 97),
+        with_antennas("four", 96.5),
+        with_antennas("two", 96.5),
+        share("door", "pass found", "tags given their pass", 99.8),
+        share("door", "pass true", "passes that are true", 99.75),
+        share("door", "direction", "passes in the right direction", 99.95),
+        share("door", "own portal", "passes at the right door", 99.9),
+        share("door", "rejected", "strays that give no pass", 99),
+        share("door", "turn-back rejected", "turn-backs that give no pass", 97),
+        share("door", "sighted", "moving tags sighted", 99.8),
+        sighted("parked", "parked tags sighted", 0.5),
+        sighted("passer-by", "passers-by sighted", 25),
+        delay("door", "sighting", 1.3),
+        delay("door", "pass", 15),
+        delay("door", "load", 10),
+        share("aisle", "exact", "loads exactly right", 95),
+        share("belt", "exact", "loads exactly right", 95),
+        delay("belt", "load", 8.5),
+        share("bench", "exact", "loads exactly right", 95),
+        delay("bench", "load", 5),
+        share("zone", "in zone", "time in the right zone", 94),
+        miscalibration("pass", 0.2),
+        miscalibration("load", 3.5),
     ]
 
 
