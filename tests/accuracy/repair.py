@@ -122,18 +122,18 @@ def figures(agent: Path, seeds: Iterable[int]) -> list[Figure]:
     in_false_loads = percent("inferred in false loads", "inferred passes")
     unfiltered = percent("ghosts reported unfiltered", "ghosts")
     return [
-        found("pallets with a pass for each tag", "pallets", 75),
-        found("their tags with one pass", "pallet tags", 95),
-        found("tags through a blind checkpoint", "blind tags", 55),
+        found("pallets with a pass for each tag", "pallets", 97.5),
+        found("their tags with one pass", "pallet tags", 99.6),
+        found("tags through a blind checkpoint", "blind tags", 62),
         found("tags in their zone", "stays", 96),
-        Figure("repair", f"true inferred passes, of {counts['inferred passes']}", true, "%", 42),
+        Figure("repair", f"true inferred passes, of {counts['inferred passes']}", true, "%", 74),
         Figure("repair", "inferred passes that are in a false load", in_false_loads, "%"),
         slips(
             "repair",
             "removed cases inferred",
             "taken off, inferred",
             "taken off",
-            30,
+            35,
             packing_list=100,
         ),
         slips("ghosts", "reported as tags", "ghosts reported", "ghosts", 6, no_filter=unfiltered),
