@@ -202,6 +202,8 @@ def worn(agent: Path, case: Case) -> list[Figure]:
 
 def disturbed(agent: Path, data: Path) -> list[Figure]:
     """The portal cases again, with logs that are changed but keep their answers."""
+    cases = {name: Case(data / "cases" / name) for name in PORTAL_SCORERS}
+    cartons = cases["conveyor"].truth["cartons"]
 
     def rescored(name: str, variant: variants.Variant, truth: Event | None = None) -> float:
         with tempfile.TemporaryDirectory() as folder:
@@ -223,8 +225,6 @@ def disturbed(agent: Path, data: Path) -> list[Figure]:
         whole = [it for it in cartons if it["start"] > time + 5]
         return len(whole) - rescored("conveyor", variants.started_at(time), {"cartons": whole})
 
-    cases = {name: Case(data / "cases" / name) for name in PORTAL_SCORERS}
-    cartons = cases["conveyor"].truth["cartons"]
     thinned = [variants.thinned(0.2, seed) for seed in (1, 2)]
     shifted = [variants.louder(-6), variants.louder(6)]
     bounds = {"conveyor": (24, 24), "doors": (48, 48), "direction": (28, 30), "strays": (82, 82)}

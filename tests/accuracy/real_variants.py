@@ -5,6 +5,7 @@ import json
 import random
 from collections.abc import Callable
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 
 from real_logs import Case, Event, by_tag
@@ -37,7 +38,7 @@ def trigger_moved(seconds: float) -> Variant:
             {**line, "time": line["time"] + seconds} if line["stream"] == "input" else line
             for line in lines
         ),
-        key=lambda line: line["time"],
+        key=itemgetter("time"),
     )
 
 
