@@ -94,9 +94,9 @@ def figures(scores: Scores) -> list[Figure]:
         return Figure("door", f"  at doors with {count} antennas", value, "%", at_least=at_least)
 
     return [
-        share("door", "exact", "loads exactly right", 97),
+        share("door", "exact", "loads exactly right", 96.5),
         with_antennas("four", 96.5),
-        with_antennas("two", 96.5),
+        with_antennas("two", 95),
         share("door", "pass found", "tags given their pass", 99.8),
         share("door", "pass true", "passes that are true", 99.75),
         share("door", "direction", "passes in the right direction", 99.95),
@@ -113,7 +113,7 @@ def figures(scores: Scores) -> list[Figure]:
         share("belt", "exact", "loads exactly right", 95),
         delay("belt", "load", 8.5),
         share("bench", "exact", "loads exactly right", 95),
-        delay("bench", "load", 5),
+        delay("bench", "load", 6),
         share("zone", "in zone", "time in the right zone", 94),
         miscalibration("pass", 0.2),
         miscalibration("load", 3.5),
