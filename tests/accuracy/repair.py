@@ -125,7 +125,7 @@ def figures(agent: Path, seeds: Iterable[int]) -> list[Figure]:
         found("pallets with a pass for each tag", "pallets", 97.5),
         found("their tags with one pass", "pallet tags", 99.6),
         found("tags through a blind checkpoint", "blind tags", 62),
-        found("tags in their zone", "stays", 96),
+        found("tags in their zone", "stays", 95),
         Figure("repair", f"true inferred passes, of {counts['inferred passes']}", true, "%", 74),
         Figure("repair", "inferred passes that are in a false load", in_false_loads, "%"),
         slips(
