@@ -42,9 +42,20 @@ class Cell {
   }
   Cell(Cell&& other) noexcept
       : low_(std::exchange(other.low_, 0)), high_(std::exchange(other.high_, 0)) {}
-  Cell& operator=(Cell other) noexcept {
-    std::swap(low_, other.low_);
-    std::swap(high_, other.high_);
+  Cell& operator=(const Cell& other) {
+    if (this != &other) *this = Cell(other);
+    return *this;
+  }
+  Cell& operator=(Cell&& other) noexcept {
+    // Ours goes last, as it may be what holds `other`.
+    const std::uint64_t low = std::exchange(other.low_, 0);
+    const std::uint64_t high = std::exchange(other.high_, 0);
+    const Block* old = shared() ? &block() : nullptr;
+    low_ = low;
+    high_ = high;
+    if (old != nullptr) [[unlikely]] {
+      release(old);
+    }
     return *this;
   }
   ~Cell() {

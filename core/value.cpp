@@ -59,6 +59,7 @@ bool Value::sameContent(const Value& left, const Value& right) {
 }
 
 std::uint64_t Value::contentHash() const {
+  if (kind() == Kind::kEpc) return epc().hash();
   std::uint64_t total = cell_.tag();
   if (kind() == Kind::kText) {
     for (std::string_view rest = text(); !rest.empty();) {

@@ -63,11 +63,14 @@ class Value {
   std::span<const Value> list() const;
   std::span<const Member> object() const;
 
+  /// It implies ==, but not the reverse: an EPC has many spellings, and long text many addresses.
+  bool hasSameBits(const Value& other) const {
+    return ((cell_.low() ^ other.cell_.low()) | (cell_.high() ^ other.cell_.high())) == 0;
+  }
+
   /// Sameness, as a key needs it: NULL equals NULL, and values of different kinds always differ.
   friend bool operator==(const Value& left, const Value& right) {
-    if (left.cell_.low() == right.cell_.low() && left.cell_.high() == right.cell_.high()) {
-      return true;
-    }
+    if (left.hasSameBits(right)) return true;
     if (left.kind() != right.kind()) return false;
     if (left.cell_.shared() || right.cell_.shared()) return sameContent(left, right);
     if (left.kind() == Kind::kEpc) return left.epc() == right.epc();
@@ -76,8 +79,10 @@ class Value {
 
   /// Agrees with ==, is the same on every platform, and is well mixed.
   std::uint64_t hash() const {
-    if (kind() == Kind::kEpc) return epc().hash();
-    if (cell_.shared()) return contentHash();
+    if (cell_.shared()) [[unlikely]] {
+      return contentHash();
+    }
+    if (kind() == Kind::kEpc) return Epc::hashInPlace(cell_);
     if (kind() == Kind::kReal && real() == 0) return 0;
     return mixBits(cell_.low() + cell_.high() * 0x9E3779B97F4A7C15);
   }

@@ -83,7 +83,7 @@ class Epc {
     if (cell_.shared()) [[unlikely]] {
       return sharedHash();
     }
-    return mixBits(cell_.low() + (cell_.high() & kIdentityBits) * 0x9E3779B97F4A7C15);
+    return hashInPlace(cell_);
   }
 
   struct Hash {
@@ -99,6 +99,9 @@ class Epc {
   static constexpr std::uint64_t kIdentityBits = (std::uint64_t{1} << 40) - 1;
 
   explicit Epc(Cell cell) : cell_(std::move(cell)) {}
+  static std::uint64_t hashInPlace(const Cell& cell) {
+    return mixBits(cell.low() + (cell.high() & kIdentityBits) * 0x9E3779B97F4A7C15);
+  }
   std::uint64_t sharedHash() const;
 
   Cell cell_;

@@ -21,11 +21,6 @@ constexpr Outcomes mirrored(Outcomes outcomes) {
 
 constexpr bool hasOrder(Kind kind) { return kind != Kind::kList && kind != Kind::kObject; }
 
-inline bool identical(const Value& left, const Value& right) {
-  return std::memcmp(static_cast<const void*>(&left), static_cast<const void*>(&right),
-                     sizeof left) == 0;
-}
-
 template <typename Number>
 constexpr Outcomes outcomeOf(Number left, Number right) {
   return static_cast<Outcomes>(1 << ((left >= right) + (left > right)));
@@ -42,7 +37,7 @@ inline Outcomes compareText(const Value& left, const Value& right) {
     return __builtin_bswap64(word);
   };
   if (head(one) != head(other)) return outcomeOf(head(one), head(other));
-  return identical(left, right) ? kEqual : outcomeOf(one.compare(other), 0);
+  return left.hasSameBits(right) ? kEqual : outcomeOf(one.compare(other), 0);
 }
 
 /// For two values of one kind that has an order.

@@ -21,7 +21,7 @@ struct FieldTest {
 
   bool passes(const Event& row) const {
     const Value& value = row.fields[field];
-    if (by_bits) return identical(value, constant);
+    if (by_bits) return value.hasSameBits(constant);
     return !value.isNull() && satisfies(value, outcomes, constant);
   }
 };

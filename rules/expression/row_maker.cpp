@@ -25,4 +25,8 @@ RowMaker::~RowMaker() {
   for (const Borrowed& field : borrowed_) new (field.to) Value();
 }
 
+void RowMaker::computeRest(Frame& frame) {
+  for (const auto& [expression, to] : computed_) *to = compute(*expression, frame);
+}
+
 }  // namespace edge::rules

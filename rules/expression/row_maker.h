@@ -22,13 +22,13 @@ class RowMaker {
   std::size_t size() const { return size_; }
 
   /// They last until the next call, or until the frame's rows go.
-  std::span<const Value> operator()(Frame& frame) {
+  [[gnu::always_inline]] std::span<const Value> operator()(Frame& frame) {
     if (run_) return {frame.rows[run_->slot]->fields.data() + run_->position, size_};
     for (const Borrowed& field : borrowed_) {
       const Value& value = frame.rows[field.slot]->fields[field.position];
       std::memcpy(static_cast<void*>(field.to), static_cast<const void*>(&value), sizeof value);
     }
-    for (const auto& [expression, to] : computed_) *to = compute(*expression, frame);
+    if (!computed_.empty()) computeRest(frame);
     return values_;
   }
 
@@ -38,6 +38,8 @@ class RowMaker {
     std::uint32_t position;
     Value* to;
   };
+
+  void computeRest(Frame& frame);
 
   /// The first, when all are neighbouring fields of one row and need no copying at all.
   std::optional<Borrowed> run_;

@@ -18,6 +18,7 @@ Output::Output(const plan::Rule& plan, std::size_t width, RuleStatus& rule, Tabl
 }
 
 void Output::onResult(const Result& result) {
+  if (actions_.empty()) return dispatcher_.publish(result.row);
   Event shown = result.row;
   shown.fields = shown.fields.first(width_);
   dispatcher_.publish(shown);

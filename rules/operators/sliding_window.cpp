@@ -25,6 +25,7 @@ SlidingWindow::SlidingWindow(const plan::Select& select, Frame& frame, RuleStatu
       partitions_(budget_, source_.partition.size()),
       timer_(rule.newTimer([this, &frame] { onTimer(frame); })) {
   by_key_.widen(aggregator_.roomNeeded());
+  if (shape_.rows > 0) pool_.widen(sizeof(Seat));
 }
 
 SlidingWindow::~SlidingWindow() {
@@ -50,7 +51,7 @@ void SlidingWindow::onRow(Frame& frame) {
   const bool completes_step = shape_.rows > 0 && enterPartition(entry, frame);
 
   if (completes_step) {
-    reportStep(entry.partition, kLongAgo, frame);
+    reportStep(seatOf(entry).partition, kLongAgo, frame);
   } else if (!shape_.slides() && has_joins_) {
     markChanged(*group);
     group->arrived = true;
@@ -99,11 +100,10 @@ void SlidingWindow::joinGroup() {
 
 bool SlidingWindow::enterPartition(Entry& entry, Frame& frame) {
   Partition& partition = partitions_.findOrInsert(Key(partition_key_(frame)));
-  entry.partition = &partition;
-  partition.entries.pushBack(entry);
+  partition.seats.pushBack(*new (&seatOf(entry)) Seat{{}, &entry, &partition});
   if (++partition.size > shape_.rows) {
     growing_ = entry.group;
-    removeEntry(*partition.entries.front());
+    removeEntry(*partition.seats.front()->entry);
     growing_ = nullptr;
   }
   if (shape_.slide_rows == 0 || ++partition.since_step < shape_.slide_rows) return false;
@@ -123,8 +123,9 @@ void SlidingWindow::removeEntry(Entry& entry) {
   }
   group.entries.remove(entry);
   entries_.remove(entry);
-  if (Partition* partition = entry.partition) {
-    partition->entries.remove(entry);
+  if (shape_.rows > 0) {
+    Partition* partition = seatOf(entry).partition;
+    partition->seats.remove(seatOf(entry));
     // The only partition stays, and goes on counting towards its step.
     if (--partition->size == 0 && partition_key_.size() > 0) partitions_.erase(*partition);
   }
@@ -192,9 +193,9 @@ void SlidingWindow::reportStep(const Partition* partition, Time until, Frame& fr
       if (!group.entries.empty()) groups.push_back(&group);
     }
   } else if (groups_are_partitions_) {
-    groups.push_back(partition->entries.front()->group);
+    groups.push_back(partition->seats.front()->entry->group);
   } else {
-    for (const Entry& entry : partition->entries) groups.push_back(entry.group);
+    for (const Seat& seat : partition->seats) groups.push_back(seat.entry->group);
   }
   std::ranges::sort(groups, {}, [](const Group* group) { return group->entries.front()->serial; });
   groups.erase(std::unique(groups.begin(), groups.end()), groups.end());

@@ -29,13 +29,18 @@ class SlidingWindow final : public Stage {
     Link<Entry> in_group;
     /// That of the group's next row, which is far away in memory when this one leaves.
     Time next_start;
-    Link<Entry> in_partition;
     Group* group = nullptr;
-    Partition* partition = nullptr;
     Time time;
     std::uint64_t serial = 0;
     Aggregator::Taken taken = 0;
     bool uncertain = false;
+  };
+
+  /// Behind an entry's arguments, in a window with ROWS.
+  struct Seat {
+    Link<Seat> link;
+    Entry* entry = nullptr;
+    Partition* partition = nullptr;
   };
 
   struct Group : Totals {
@@ -48,12 +53,13 @@ class SlidingWindow final : public Stage {
   };
 
   struct Partition : Keyed {
-    Chain<Entry, &Entry::in_partition> entries;
+    Chain<Seat, &Seat::link> seats;
     std::uint32_t size = 0;
     std::uint32_t since_step = 0;
   };
 
   Entry& addEntry(Group& group, Frame& frame);
+  Seat& seatOf(Entry& entry) const { return *static_cast<Seat*>(pool_.extraOf(entry)); }
   void joinGroup();
   /// True when the row completes a step of SLIDE.
   bool enterPartition(Entry& entry, Frame& frame);

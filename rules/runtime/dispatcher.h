@@ -70,7 +70,6 @@ class Dispatcher {
   std::span<const Subscription> announce(const Event& event) {
     Stream& stream = streams_[indexOf(event.stream)];
     for (EventSink* listener : stream.listeners) listener->onEvent(event);
-    if (stream.route.empty()) return {};
     return stream.route.match(event);
   }
 

@@ -42,6 +42,7 @@ void Route::subscribe(const Subscription& subscription, Interest interest) {
 
 void Route::buildIndexes() {
   by_condition_.clear();
+  if (gates_.size() == 1) only_ = gates_[0].get();
   Demand demand;
   for (const auto& gate : gates_) {
     std::sort(gate->subscriptions.begin(), gate->subscriptions.end());

@@ -46,8 +46,8 @@ class Route {
 
   /// In the order they must run. It lasts until the next call.
   std::span<const Subscription> match(const Event& event) {
-    if (gates_.size() != 1) return matchMany(event);
-    return gates_[0]->admits(event) ? gates_[0]->subscriptions : std::span<const Subscription>();
+    if (only_ == nullptr) return empty() ? std::span<const Subscription>() : matchMany(event);
+    return only_->admits(event) ? only_->subscriptions : std::span<const Subscription>();
   }
 
  private:
@@ -86,6 +86,8 @@ class Route {
   void indexByValue(const Gate& gate, const Choice& choice);
   bool indexByBound(const Gate& gate);
 
+  /// When there is just one.
+  const Gate* only_ = nullptr;
   std::vector<std::unique_ptr<Gate>> gates_;
   std::vector<const Gate*> unindexed_;
   Budget unlimited_;

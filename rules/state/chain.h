@@ -78,6 +78,9 @@ void expireInOrder(Nodes& chain, IsDue is_due, Prefetch prefetch, Expire expire)
   const auto look_ahead = [&] {
     if (ahead == nullptr) return;
     prefetch(*ahead);
+    // Nodes that were made one after another lie so in memory.
+    __builtin_prefetch(reinterpret_cast<const char*>(ahead) + 1024);
+    __builtin_prefetch(reinterpret_cast<const char*>(ahead) + 1088);
     ahead = is_due(*ahead) ? Nodes::after(*ahead) : nullptr;
   };
   for (int lead = 0; lead < kLead; ++lead) look_ahead();

@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "rules/expression/order.h"
 #include "rules/state/pool.h"
 
 namespace edge::rules {
@@ -13,6 +12,14 @@ namespace edge::rules {
 /// Some values with their hash. It borrows them.
 struct Key {
   explicit Key(std::span<const Value> given) : values(given) {
+    if (values.size() == 1) [[likely]] {
+      hash = static_cast<std::size_t>(values[0].hash());
+    } else {
+      hashSeveral();
+    }
+  }
+
+  [[gnu::noinline]] void hashSeveral() {
     for (const Value& value : values) hash = hash * 31 + static_cast<std::size_t>(value.hash());
   }
 
@@ -25,7 +32,7 @@ struct Key {
 
   bool equals(std::span<const Value> others) const {
     for (std::size_t part = 0; part < values.size(); ++part) {
-      if (!identical(values[part], others[part]) && !(values[part] == others[part])) return false;
+      if (!values[part].hasSameBits(others[part]) && !(values[part] == others[part])) return false;
     }
     return true;
   }
