@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "rules/plan/explain.h"
+#include "rules/plan/known_values.h"
 #include "rules/plan/planner.h"
 #include "rules/running_rule.h"
 #include "rules/runtime/zone_tables.h"
@@ -19,6 +20,7 @@ class Engine::Runtime {
         services{program, context.calendar, context.counters, std::move(context.problems)},
         tables(services),
         zone_tables(tables, services) {
+    plan::warnOfUnknownValues(context.known_values, catalog, program);
     for (const plan::Rule& rule : program.rules) {
       const auto rank = static_cast<Rank>(rules.size() + 1);
       rules.emplace_back(rule, catalog[rule.stream], rank, services, tables, context.targets);
@@ -38,7 +40,7 @@ class Engine::Runtime {
   }
 
   const Catalog& catalog;
-  const plan::Program program;
+  plan::Program program;
   Services services;
   Tables tables;
   ZoneTables zone_tables;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -42,6 +43,9 @@ class Engine {
     const Calendar& calendar;
     Counters& counters;
     ProblemSink problems;
+    /// By name, the fields of built-in streams whose values are all known beforehand. A rule that
+    /// asks for another gets a warning.
+    std::map<std::string, std::vector<std::string>> known_values{};
   };
 
   /// Parses, checks and plans the rule files. Throws Error, pointing at the first fault.

@@ -122,8 +122,9 @@ void RunningRule::buildStreamJoin(const Building& building, Stage& next) {
   Stage& pairs = join.kind == JoinKind::kAnti ? add<Discard>() : next;
   for (const auto& [slot, probes, preserved] : join.sides) {
     Lookup* first = nullptr;
-    for (auto probe = probes.rbegin(); probe != probes.rend(); ++probe) {
-      first = &add<WindowLookup>(*probe, sources[probe->slot], *windows[probe->slot], status_,
+    for (std::size_t left = probes.size(); left > 0; --left) {
+      const plan::Probe& probe = probes[left - 1];
+      first = &add<WindowLookup>(probe, sources[probe.slot], *windows[probe.slot], status_,
                                  first != nullptr ? *first : pairs);
     }
     auto& side = add<JoinSide>(slot, *windows[slot], *first, building.frame);

@@ -16,6 +16,8 @@ namespace {
 /// How long uplinks go on delivering at a stop. The rest is safe in the store.
 constexpr Duration kStopGrace = 2s;
 
+}  // namespace
+
 /// An uplink and what it needs to run.
 struct Lane {
   std::string name;
@@ -24,8 +26,6 @@ struct Lane {
   std::optional<Feed> feed;
   std::thread thread;
 };
-
-}  // namespace
 
 struct Delivery::State {
   Context context;

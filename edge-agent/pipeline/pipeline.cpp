@@ -15,6 +15,16 @@ ProblemSink problemsTo(Results& results) {
   return [&results](std::string_view line) { results.onProblem(line); };
 }
 
+/// A site that declares none of a kind is for recordings, which may have any.
+std::map<std::string, std::vector<std::string>> knownValuesOf(const Site& site) {
+  std::map<std::string, std::vector<std::string>> known{{"direction", {"in", "out"}}};
+  for (const std::string field : {"portal", "zone", "reader"}) {
+    for (const auto& entry : site.settings[field + "s"].entries())
+      known[field].push_back(entry.name());
+  }
+  return known;
+}
+
 /// A recorded event has only the name of its zone or portal.
 PlaceId placeNamedIn(const Event& event, const Schema& schema, const std::vector<Place>& places) {
   auto field = schema.find("portal");
@@ -37,7 +47,8 @@ Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results
       publisher_({site.agent_id, run_id}, catalog_, calendar_, results, counters),
       outputs_(site.settings["outputs"], readers_, calendar_, results, counters),
       targets_(profile_, publisher_, outputs_, [this](const epcis::Packing& it) { onPacking(it); }),
-      engine_(site.rule_files, {catalog_, targets_, calendar_, counters, problemsTo(results)}),
+      engine_(site.rule_files,
+              {catalog_, targets_, calendar_, counters, problemsTo(results), knownValuesOf(site)}),
       warnings_(site.warnings) {
   warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
   cleaner_.wantEvidence(engine_.wants(stream::kEvidence));

@@ -21,17 +21,22 @@ std::optional<FieldTest> FieldTest::of(const Expression& term) {
                    other.constant, by_bits};
 }
 
+std::optional<Choice> Choice::of(const Expression& term) {
+  if (const auto test = FieldTest::of(term); test && test->outcomes == kEqual) {
+    return Choice{test->field, {test->constant}};
+  }
+  const bool is_in_constants = term.op == Expression::Op::kCall && term.function->name == "IN" &&
+                               term.operands[0].op == Expression::Op::kField &&
+                               term.operands[1].constant.kind() == Kind::kList;
+  if (!is_in_constants) return std::nullopt;
+  const std::span<const Value> values = term.operands[1].constant.list();
+  return Choice{term.operands[0].position, {values.begin(), values.end()}};
+}
+
 std::vector<Choice> Choice::allOf(const Expressions& terms) {
   std::vector<Choice> choices;
   for (const Expression& term : terms) {
-    if (const auto test = FieldTest::of(term); test && test->outcomes == kEqual) {
-      choices.push_back({test->field, {test->constant}});
-    } else if (term.op == Expression::Op::kCall && term.function->name == "IN" &&
-               term.operands[0].op == Expression::Op::kField &&
-               term.operands[1].constant.kind() == Kind::kList) {
-      const std::span<const Value> values = term.operands[1].constant.list();
-      choices.push_back({term.operands[0].position, {values.begin(), values.end()}});
-    }
+    if (std::optional<Choice> choice = of(term)) choices.push_back(std::move(*choice));
   }
   return choices;
 }

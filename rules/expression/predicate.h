@@ -31,7 +31,8 @@ struct Choice {
   std::uint32_t field = 0;
   std::vector<Value> values;
 
-  /// Those that `terms`, which read one row, make by `=` or `IN`.
+  /// What terms that read one row ask for by `=` or `IN`.
+  static std::optional<Choice> of(const Expression& term);
   static std::vector<Choice> allOf(const Expressions& terms);
 };
 

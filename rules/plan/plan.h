@@ -207,6 +207,10 @@ struct Program {
   /// By stream: the built-in and declared streams that it is made from.
   std::vector<std::vector<StreamId>> feeds;
   std::vector<std::string> warnings;
+
+  void warn(const Location& where, const std::string& what) {
+    warnings.emplace_back(Error(where, what).what());
+  }
 };
 
 }  // namespace edge::rules::plan

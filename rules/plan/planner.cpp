@@ -32,6 +32,7 @@ Schema resultSchema(const std::string& name, std::vector<Field> fields, const Ty
                     Rule& rule) {
   for (std::size_t position = 0; position < fields.size(); ++position) {
     std::vector<Expression*> column;
+    column.reserve(rule.selects.size());
     for (Select& select : rule.selects) column.push_back(&select.columns[position]);
     Type type = typing.unify(column);
     // A recording can feed this stream too, and needs a type to be held to.
@@ -42,10 +43,12 @@ Schema resultSchema(const std::string& name, std::vector<Field> fields, const Ty
   return {name, std::move(fields), true};
 }
 
-void warnOfIdleWindow(const Select& select, const Rule& rule, Relations& relations) {
-  if (select.groupWindow().exists() && !select.grouping && !select.distinct && !rule.distinct) {
-    relations.warn(select.sources[kFirstSlot].where,
-                   "this window does nothing without an aggregate, DISTINCT or a second stream");
+void warnOfIdleWindows(const Rule& rule, Program& program) {
+  for (const Select& select : rule.selects) {
+    if (!select.groupWindow().exists() || select.grouping || select.distinct || rule.distinct)
+      continue;
+    program.warn(select.sources[kFirstSlot].where,
+                 "this window does nothing without an aggregate, DISTINCT or a second stream");
   }
 }
 
@@ -73,7 +76,6 @@ void planRule(const syntax::Rule& written, Relations& relations, const Calendar&
     if (written.union_drops_duplicates) {
       rule.distinct = std::max(rule.distinct.value_or(0us), duplicateHorizon(select));
     }
-    warnOfIdleWindow(select, rule, relations);
   }
 }
 
@@ -110,6 +112,7 @@ Program planScript(const syntax::Script& script, Catalog& catalog, const Calenda
   Relations relations(script, catalog, program);
   for (const syntax::Rule* rule : inRunningOrder(script.rules)) {
     planRule(*rule, relations, calendar, program.rules.emplace_back());
+    warnOfIdleWindows(program.rules.back(), program);
   }
   traceFeeds(program, catalog.size());
   return program;

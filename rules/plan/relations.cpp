@@ -129,6 +129,7 @@ TableId Relations::findWritableTable(const syntax::Name& name) const {
   const auto found = tables_.find(lowerCase(name.text));
   if (found == tables_.end()) {
     std::vector<std::string> names;
+    names.reserve(program_.tables.size());
     for (const Table& table : program_.tables) names.push_back(table.schema.name);
     throw Error(name.where, fmt::format("there is no table {}{}", quote(name.text),
                                         didYouMean(name.text, names)));
@@ -140,11 +141,6 @@ TableId Relations::findWritableTable(const syntax::Name& name) const {
   return found->second;
 }
 
-void Relations::warn(const Location& where, const std::string& what) {
-  program_.warnings.push_back(
-      fmt::format("{}:{}:{}: {}", where.source->name, where.line, where.column, what));
-}
-
 bool isEventField(std::string_view name) {
   return std::ranges::any_of(std::array{"time", "start", "end", "uncertain", "stream"},
                              [name](const char* field) { return equalsIgnoringCase(name, field); });
@@ -153,6 +149,7 @@ bool isEventField(std::string_view name) {
 std::uint32_t columnOf(const Schema& schema, const syntax::Name& name) {
   if (const auto position = schema.find(name.text)) return static_cast<std::uint32_t>(*position);
   std::vector<std::string> names;
+  names.reserve(schema.fields.size());
   for (const Field& field : schema.fields) names.push_back(field.name);
   throw Error(name.where, fmt::format("{} has no field {}{}", quote(schema.name), quote(name.text),
                                       didYouMean(name.text, names)));

@@ -27,8 +27,6 @@ class Relations {
   /// Adds a rule's result.
   StreamId addStream(Schema schema) { return catalog_.add(std::move(schema)); }
 
-  void warn(const Location& where, const std::string& what);
-
  private:
   void addTable(Table table);
   void declareTable(const syntax::Declaration& declaration);

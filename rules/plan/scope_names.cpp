@@ -39,7 +39,9 @@ std::optional<Expression> QueryScope::lookUp(const syntax::Expression& name) {
     if (!found) found = bareField(name);
     if (!found && clause_ != Clause::kResult) found = column(name);
   }
-  if (!found && outer_ != nullptr && (found = outer_->lookUp(name))) {
+  if (found || outer_ == nullptr) return found;
+  found = outer_->lookUp(name);
+  if (found) {
     outer_use_.reads |= found->reads;
     outer_use_.folds |= found->folds;
   }

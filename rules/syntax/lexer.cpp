@@ -69,7 +69,7 @@ std::vector<Token> Lexer::nextStatement() {
 
 Token Lexer::next() {
   using enum Token::Kind;
-  const Token end_of_file{kEnd, "", line_, column_};
+  Token end_of_file{kEnd, "", line_, column_};
   skipBlanksAndComments();
   if (rest_.empty()) return end_of_file;
   Token token{kSymbol, "", line_, column_};
