@@ -42,6 +42,9 @@ std::optional<Expression> QueryScope::lookUp(const syntax::Expression& name) {
   if (found || outer_ == nullptr) return found;
   found = outer_->lookUp(name);
   if (found) {
+    if (found->isFieldOf(kFirstSlot) && found->label.find('.') == std::string::npos) {
+      found->label = (*this)[kFirstSlot].alias + "." + found->label;
+    }
     outer_use_.reads |= found->reads;
     outer_use_.folds |= found->folds;
   }
