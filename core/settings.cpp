@@ -151,6 +151,8 @@ Duration Setting::duration(Duration least, Duration most) const {
 }
 
 std::filesystem::path Setting::path() const {
+  if (text().find("${") != std::string::npos)
+    fail("${NAME} is not expanded here; write the path out");
   return std::filesystem::path(where_.source->name).parent_path() / text();
 }
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <limits>
 
 namespace edge {
@@ -62,6 +63,15 @@ Value fromJson(const Json& json) {
 
 std::string dumpJson(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+bool isUtf8(std::string_view text) {
+  if (std::ranges::none_of(text, [](char byte) { return (byte & 0x80) != 0; })) return true;
+  try {
+    return !Json(text).dump().empty();
+  } catch (const Json::type_error&) {
+    return false;
+  }
 }
 
 }  // namespace edge

@@ -22,4 +22,6 @@ Value fromJson(const Json& json);
 /// One line. Bytes that are not UTF-8 become U+FFFD instead of an exception.
 std::string dumpJson(const Json& json);
 
+bool isUtf8(std::string_view text);
+
 }  // namespace edge

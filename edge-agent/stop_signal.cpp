@@ -12,6 +12,10 @@ StopSignal::StopSignal(std::optional<Duration> limit) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
+  // A closed terminal sends it. Under nohup it is ignored, and must stay so.
+  struct sigaction hangup{};
+  if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset(&signals, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const Time deadline = limit ? currentTime() + *limit : kNever;
   waiter_ = std::jthread([this, signals, deadline] {

@@ -168,7 +168,7 @@ class MqttConnection::Client : public mqtt::iaction_listener {
     // Paho tells these causes apart only in its trace.
     return tls_ ? "no answer, or TLS failed: the broker's certificate must be trusted, in date and "
                   "for this host name, and the broker must accept ours"
-                : "no answer from an MQTT 5 broker";
+                : "cannot connect, or no answer in MQTT 5";
   }
 
   void onConnect(const mqtt::properties& granted) {

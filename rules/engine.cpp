@@ -4,8 +4,8 @@
 
 #include "core/text.h"
 #include "rules/plan/explain.h"
-#include "rules/plan/known_values.h"
 #include "rules/plan/planner.h"
+#include "rules/plan/warnings.h"
 #include "rules/running_rule.h"
 #include "rules/runtime/zone_tables.h"
 #include "rules/syntax/parser.h"
@@ -17,10 +17,10 @@ class Engine::Runtime {
   Runtime(std::span<const std::shared_ptr<const Source>> files, Context& context)
       : catalog(context.catalog),
         program(plan::planScript(syntax::parse(files), context.catalog, context.calendar)),
+        warnings(plan::warningsOf(program, catalog, context.known_values)),
         services{program, context.calendar, context.counters, std::move(context.problems)},
         tables(services),
         zone_tables(tables, services) {
-    plan::warnOfUnknownValues(context.known_values, catalog, program);
     for (const plan::Rule& rule : program.rules) {
       const auto rank = static_cast<Rank>(rules.size() + 1);
       rules.emplace_back(rule, catalog[rule.stream], rank, services, tables, context.targets);
@@ -40,7 +40,8 @@ class Engine::Runtime {
   }
 
   const Catalog& catalog;
-  plan::Program program;
+  const plan::Program program;
+  const std::vector<std::string> warnings;
   Services services;
   Tables tables;
   ZoneTables zone_tables;
@@ -59,7 +60,7 @@ std::vector<std::string> Engine::ruleNames() const {
   return names;
 }
 
-const std::vector<std::string>& Engine::warnings() const { return runtime_->program.warnings; }
+const std::vector<std::string>& Engine::warnings() const { return runtime_->warnings; }
 
 std::string Engine::explain(std::string_view rule) const {
   for (const plan::Rule& plan : runtime_->program.rules) {
@@ -132,7 +133,7 @@ void Engine::watchContents(std::function<void(const Epc& child, const Epc& paren
 }
 
 void Engine::setImpaired(StreamId stream, bool impaired) {
-  runtime_->services.impairments.set(stream, impaired, runtime_->services.timers.now());
+  runtime_->services.impairments.setDown(stream, impaired, runtime_->services.timers.now());
 }
 
 void Engine::advanceTo(Time now) { runtime_->advanceTo(now); }

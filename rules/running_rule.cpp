@@ -37,14 +37,16 @@ void RunningRule::buildSelect(const Building& building, ResultSink& output) {
   ResultSink& results =
       select.distinct ? add<Distinct>(width_, *select.distinct, status_, output) : output;
   Stage* stage = nullptr;
+  Alarm* alarm = nullptr;
   if (select.alarm) {
-    stage = &add<Alarm>(select, plan_.stream, width_ - 1, status_, results);
+    stage = alarm = &add<Alarm>(select, plan_.stream, width_ - 1, status_, results);
   } else {
     stage = &add<Projection>(select, plan_.stream, status_, results);
   }
   stage = &filtered(select.having, *stage);
   const bool in_window = select.grouping && select.groupWindow().exists();
   stage = in_window ? &groupedByWindow(building, *stage) : &groupedByEvent(building, *stage);
+  if (alarm != nullptr && alarm->isPolled()) stage = &add<WholeEvent<Alarm>>(*stage, *alarm);
   stage = &filtered(select.before, *stage);
 
   if (select.pattern) {
@@ -59,7 +61,7 @@ void RunningRule::buildSelect(const Building& building, ResultSink& output) {
 }
 
 void RunningRule::buildSubquery(const Building& building, const plan::Subquery& subquery) {
-  auto& last = add<Subquery>(subquery);
+  auto& last = add<Subquery>(subquery, status_.memory());
   building.frame.nested[subquery.position] = &last;
   // An aggregate of no rows is still a row, so here even the first terms come before the groups.
   Stage& having = filtered(subquery.having, last);

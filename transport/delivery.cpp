@@ -102,6 +102,11 @@ void Delivery::setStatus(std::string status) {
   state_->status = std::move(status);
 }
 
+std::size_t Delivery::connectedUplinks() const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      state_->lanes, [](const Lane& lane) { return lane.feed && lane.feed->connected(); }));
+}
+
 std::map<std::string, Delivery::UplinkState> Delivery::uplinkStates() const {
   std::map<std::string, UplinkState> states;
   for (const Lane& lane : state_->lanes) {

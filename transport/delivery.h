@@ -51,6 +51,7 @@ class Delivery {
   void setStatus(std::string status);
 
   std::map<std::string, UplinkState> uplinkStates() const;
+  std::size_t connectedUplinks() const;
 
  private:
   struct State;

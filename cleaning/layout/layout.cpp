@@ -106,6 +106,7 @@ PlaceId Layout::addPlace(const Setting& table) {
   Place place{table.name(), ""};
   if (const auto location = table["location"]) {
     place.location = uriIn(location, "urn:epc:id:sgln:0614141.00777.1");
+    place.location_where = location.where();
   }
   places_.push_back(std::move(place));
   antennas_.emplace_back();

@@ -24,12 +24,15 @@ class RecordingPrinter final : public cleaning::OrderedSink {
   explicit RecordingPrinter(const ReaderNames& readers) : readers_(readers) {}
 
   std::uint64_t reads() const { return reads_; }
+  bool reachedReader() const { return reached_reader_; }
 
   void onReads(std::span<const Read> reads) override {
     for (const Read& read : reads) printLine(recording::formatRead(read, readers_));
     reads_ += reads.size();
   }
   void onObservation(const Observation& observation) override {
+    const auto* health = std::get_if<Health>(&observation);
+    if (health != nullptr && health->state == "up") reached_reader_ = true;
     printLine(recording::formatObservation(observation, readers_, catalog_));
   }
   void onProgress(ReaderId /*reader*/, Time /*progress*/) override {}
@@ -39,6 +42,7 @@ class RecordingPrinter final : public cleaning::OrderedSink {
   const ReaderNames& readers_;
   Catalog catalog_;
   std::uint64_t reads_ = 0;
+  bool reached_reader_ = false;
 };
 
 int recordSite(const RecordOptions& options) {
@@ -60,6 +64,10 @@ int recordSite(const RecordOptions& options) {
   intake.stop();
   printer.onObservation(ClockChange{currentTime(), ClockChange::What::kStop});
   flushLines();
+  if (!printer.reachedReader() && printer.reads() == 0) {
+    if (!options.out.empty()) std::remove(options.out.c_str());
+    throw Error("no reader could be reached, so nothing was recorded");
+  }
   log::info("recorded {} reads", printer.reads());
   for (const auto& [name, total] : counters.totals()) {
     if (name.find(".dropped.") != std::string::npos) log::warning("{}: {}", name, total);

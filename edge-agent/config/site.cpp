@@ -71,6 +71,15 @@ void readAgentTable(Site& site, const Setting& agent) {
   loadRuleFiles(site, agent["rules"]);
 }
 
+void warnOfSharedAddresses(Site& site) {
+  std::set<std::string> addresses;
+  for (const Setting& reader : site.settings["readers"].entries()) {
+    const Setting address = reader["address"];
+    if (!address || addresses.insert(address.text()).second) continue;
+    warn(site, address, "another reader has this address, and a reader takes only one client");
+  }
+}
+
 std::string hashOf(const Source& site_file, const Site& site) {
   std::vector<Value> texts{Value::ofText(site_file.text)};
   for (const auto& file : site.rule_files) texts.push_back(Value::ofText(file->text));
@@ -89,6 +98,7 @@ Site Site::load(const std::filesystem::path& file) {
 
   for (const Setting& reader : root["readers"].namedEntries()) site.readers.intern(reader.name());
   if (site.readers.size() > 0) site.readers.closeToPorts();
+  warnOfSharedAddresses(site);
 
   if (const auto http = root["http"]) {
     http.allowOnly({"listen"});

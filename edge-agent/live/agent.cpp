@@ -16,6 +16,9 @@ namespace {
 
 /// The counters in `status` are at most this old. A change of health is told at once.
 constexpr Duration kStatusInterval = 5s;
+/// A board with no battery starts from 1970, or from when its firmware was built.
+constexpr Time kEarliestSetClock{
+    std::chrono::sys_days(std::chrono::year(2025) / 1 / 1).time_since_epoch()};
 
 std::string drawRunId() {
   std::random_device device;
@@ -46,6 +49,7 @@ void Agent::run(const std::stop_token& stop) {
 
   Time next_status = currentTime() + kStatusInterval;
   std::uint64_t health_changes = 0;
+  std::size_t connected = 0;
   HeapTrimmer trimmer;
   while (!stop.stop_requested()) {
     intake_.poll(pipeline_.nextDeadline(), stop);
@@ -56,7 +60,8 @@ void Agent::run(const std::stop_token& stop) {
       next_status = currentTime() + kStatusInterval;
       trimmer.note(counters_["pipeline.reads"].total());
     }
-    if (due || health_changes != intake_.healthChanges()) {
+    const std::size_t were_connected = std::exchange(connected, delivery_.connectedUplinks());
+    if (due || connected != were_connected || health_changes != intake_.healthChanges()) {
       health_changes = intake_.healthChanges();
       updateStatus();
     }
@@ -97,6 +102,8 @@ void Agent::updateStatus() {
               {"run", run_id_},
               {"started", calendar.format(started_)},
               {"config_hash", site_.hash}};
+  status["clock"] = {{"set", calendar.toUtc(currentTime()) >= kEarliestSetClock},
+                     {"stepped", toSeconds(calendar.toUtc(started_) - started_)}};
   std::uint64_t backlog = 0;
   Json uplinks = Json::object();
   for (const auto& [name, state] : delivery_.uplinkStates()) {

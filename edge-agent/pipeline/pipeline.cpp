@@ -51,6 +51,11 @@ Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results
               {catalog_, targets_, calendar_, counters, problemsTo(results), knownValuesOf(site)}),
       warnings_(site.warnings) {
   warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
+  for (const char* shown : {"epcis", "alert", "output"}) {
+    if (!catalog_.find(shown)) continue;
+    warnings_.push_back(fmt::format(
+        "a stream or rule called '{0}' hides what replay --show {0} would print", shown));
+  }
   cleaner_.wantEvidence(engine_.wants(stream::kEvidence));
   engine_.watchContents(
       [this](const Epc& child, const Epc& parent) { cleaner_.setParent(child, parent); });

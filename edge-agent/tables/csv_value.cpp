@@ -1,7 +1,6 @@
 #include "edge-agent/tables/csv_value.h"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -10,6 +9,7 @@
 #include "core/convert.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "core/value_json.h"
 #include "edge-agent/tables/csv_records.h"
 
 namespace edge::tables {
@@ -80,13 +80,7 @@ Value parseTruth(std::string_view field) {
 
 Value parseText(std::string_view field) {
   refuseRounded(field);
-  if (std::ranges::any_of(field, [](char byte) { return (byte & 0x80) != 0; })) {
-    try {
-      nlohmann::json(field).dump();
-    } catch (const nlohmann::json::type_error&) {
-      throw Error("this is not UTF-8; save the file as \"CSV UTF-8\"");
-    }
-  }
+  if (!isUtf8(field)) throw Error("this is not UTF-8; save the file as \"CSV UTF-8\"");
   return Value::ofText(field);
 }
 

@@ -56,8 +56,6 @@ CREATE RULE departed AS
     WHEN LENGTH(loaded) > 0
   DELETE FROM aboard WHERE shipment = shipment;
 
--- This compares two tables, so it is not marked uncertain after a reader was down. The example
--- receiving-by-serial shows a shortage that is.
 CREATE RULE discrepancy AS
   SELECT door, shipment, LIST_EXCEPT(planned, loaded) AS missing, LIST_EXCEPT(loaded, planned) AS extra
   FROM departed

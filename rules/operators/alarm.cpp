@@ -32,10 +32,27 @@ void Alarm::onRow(Frame& frame) {
   const Value truth = evaluate(alarm_.raise, frame);
   if (condition == nullptr) {
     if (isTrue(truth)) begin(key, frame);
-  } else if (isOver(*condition, truth, frame)) {
-    end(*condition, frame);
-  } else if (!condition->raised && has_event && isTrue(truth)) {
+    return;
+  }
+  if (isOver(*condition, truth, frame)) {
+    return end(*condition,
+               condition->raised ? OwnedEvent::copyOf(projector_.project(frame)) : OwnedEvent());
+  }
+  if (isPolled()) {
+    condition->shown = frame.now;
+    polled_.moveToBack(*condition);
+  }
+  if (condition->raised ? isPolled() : has_event && isTrue(truth)) {
     keepRow(*condition, OwnedEvent::copyOf(projector_.project(frame)));
+  }
+}
+
+void Alarm::endEvent(Frame& frame) {
+  while (!polled_.empty() && polled_.front()->shown < frame.now) {
+    OwnedEvent row = polled_.front()->row;
+    row.time = row.end = frame.now;
+    row.uncertain = frame.origin.uncertain || rule_.lostState();
+    end(*polled_.front(), std::move(row));
   }
 }
 
@@ -43,10 +60,12 @@ void Alarm::begin(const Key& key, Frame& frame) {
   if (budget_.exceeded()) return rule_.noteDropped(alarm_.sustained);
   Condition& condition = conditions_.insert(key);
   condition.began = frame.origin.end;
+  condition.shown = frame.now;
+  if (isPolled()) polled_.pushBack(condition);
   const Event row = projector_.project(frame);
+  if (isPolled() || alarm_.sustained > 0us) keepRow(condition, OwnedEvent::copyOf(row));
   if (alarm_.sustained == 0us) return announce(condition, row, Match::State::kRaised);
   condition.due = frame.now + alarm_.sustained;
-  keepRow(condition, OwnedEvent::copyOf(row));
   waiting_.pushBack(condition);
   timer_.arm(condition.due);
 }
@@ -56,15 +75,15 @@ bool Alarm::isOver(const Condition& condition, const Value& truth, Frame& frame)
   return frame.cause == Frame::Cause::kEmptied ? !isTrue(truth) : isFalse(truth);
 }
 
-void Alarm::end(Condition& condition, Frame& frame) {
+void Alarm::end(Condition& condition, OwnedEvent row) {
   if (condition.raised) {
-    OwnedEvent row = OwnedEvent::copyOf(projector_.project(frame));
     row.fields[state_column_] = Value::ofText("cleared");
     announce(condition, row.view(), Match::State::kCleared);
   } else {
     waiting_.remove(condition);
-    keepRow(condition, {});
   }
+  if (isPolled()) polled_.remove(condition);
+  keepRow(condition, {});
   conditions_.erase(condition);
 }
 
@@ -95,7 +114,7 @@ void Alarm::raiseDue() {
                  rule_.impairedSince(source.stream, row.time - alarm_.sustained);
         });
     announce(*condition, row, Match::State::kRaised);
-    keepRow(*condition, {});
+    if (!isPolled()) keepRow(*condition, {});
   }
 }
 

@@ -38,8 +38,8 @@ bool Lookup::offer(Frame& frame, const Event& row, bool* matched) {
   if (probe_.kind == JoinKind::kAnti) return false;
   if (source_.kind == plan::Source::Kind::kStream) {
     frame.origin.start = std::min(origin.start, row.start);
-    frame.origin.uncertain = frame.origin.uncertain || row.uncertain;
   }
+  frame.origin.uncertain = frame.origin.uncertain || row.uncertain;
   if (after_.holds(frame)) next_.onRow(frame);
   frame.origin.start = origin.start;
   if (probe_.use == plan::Probe::Use::kRows) frame.origin.uncertain = origin.uncertain;
@@ -103,7 +103,12 @@ void TableLookup::searchAsOf(Frame& frame, Time time) {
 }
 
 bool TableLookup::doubted(const Frame& frame) const {
-  return rule().services().impairments.anySince(table_.plan().feeds, frame.origin.start);
+  const plan::Table& table = table_.plan();
+  // The tables of zones mend themselves as soon as the readers are back.
+  const Time from = table.writable ? frame.now - table.history : frame.origin.start;
+  return table_.refusedAt() > std::max(frame.now - table.history, kLongAgo) ||
+         std::ranges::any_of(table.feeds,
+                             [&](StreamId feed) { return rule().impairedSince(feed, from); });
 }
 
 void ListLookup::search(Frame& frame) {

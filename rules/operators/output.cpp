@@ -7,6 +7,7 @@ namespace edge::rules {
 Output::Output(const plan::Rule& plan, std::size_t width, RuleStatus& rule, Tables& tables,
                EmitTargets& targets)
     : dispatcher_(rule.services().dispatcher),
+      rule_(rule),
       width_(width),
       tables_(tables),
       frame_(plan::kResultSlot + 1, rule.services().timers.now(), rule.services().calendar, rule) {
@@ -18,10 +19,11 @@ Output::Output(const plan::Rule& plan, std::size_t width, RuleStatus& rule, Tabl
 }
 
 void Output::onResult(const Result& result) {
-  if (actions_.empty()) return dispatcher_.publish(result.row);
+  const auto may_queue = [&] { return rule_.mayQueue(result.row.fields); };
+  if (actions_.empty()) return dispatcher_.publish(result.row, may_queue);
   Event shown = result.row;
   shown.fields = shown.fields.first(width_);
-  dispatcher_.publish(shown);
+  dispatcher_.publish(shown, may_queue);
   for (Action& action : actions_) {
     frame_.rows[plan::kResultSlot] = &result.row;
     act(action, {shown, action.arguments, result.key, result.state});
@@ -31,17 +33,18 @@ void Output::onResult(const Result& result) {
 void Output::act(Action& action, const Match& match) {
   if (action.plan.when && !isTrue(evaluate(*action.plan.when, frame_))) return;
   evaluateAll(action.plan.arguments, frame_, action.arguments);
+  if (action.plan.kind != ActionKind::kEmit && !rule_.mayQueue(action.arguments)) return;
   switch (action.plan.kind) {
     case ActionKind::kEmit:
       return action.emitter->emit(match);
     case ActionKind::kInsert:
-      return insert(action);
+      return insert(action, match.row.uncertain);
     case ActionKind::kDelete:
       return remove(action);
   }
 }
 
-void Output::insert(const Action& action) {
+void Output::insert(const Action& action, bool uncertain) {
   Table& table = tables_[action.plan.table];
   const std::vector<Field>& columns = table.plan().schema.fields;
   std::vector<Value> fields(columns.size());
@@ -54,8 +57,9 @@ void Output::insert(const Action& action) {
           quote(columns[column].name) + " is NULL, so the row was not inserted");
     }
   }
-  dispatcher_.afterwards(
-      [this, &table, fields = std::move(fields)] { tables_.upsertOrDrop(table, fields); });
+  dispatcher_.afterwards([this, &table, uncertain, fields = std::move(fields)] {
+    tables_.upsertOrDrop(table, fields, uncertain);
+  });
 }
 
 void Output::remove(const Action& action) {

@@ -26,10 +26,11 @@ class Output final : public ResultSink {
   };
 
   void act(Action& action, const Match& match);
-  void insert(const Action& action);
+  void insert(const Action& action, bool uncertain);
   void remove(const Action& action);
 
   Dispatcher& dispatcher_;
+  RuleStatus& rule_;
   std::size_t width_;
   std::vector<Action> actions_;
   Tables& tables_;

@@ -11,7 +11,8 @@ namespace edge::rules {
 /// Runs a subquery's stages when its value is asked for, and is the last of them.
 class Subquery final : public Stage, public Nested {
  public:
-  explicit Subquery(const plan::Subquery& plan) : plan_(plan) {}
+  /// A list may take at most `memory` bytes.
+  Subquery(const plan::Subquery& plan, std::size_t memory) : plan_(plan), memory_(memory) {}
 
   void setFirstStage(Stage& first) { first_ = &first; }
 
@@ -20,6 +21,8 @@ class Subquery final : public Stage, public Nested {
 
  private:
   const plan::Subquery& plan_;
+  std::size_t memory_;
+  std::size_t weight_ = 0;
   Stage* first_ = nullptr;
   std::vector<Value> items_;
   std::unordered_set<Value, Value::Hash> seen_;

@@ -40,7 +40,7 @@ Matcher::Matcher(const plan::Select& select, Frame& frame, RuleStatus& rule, Sta
   }
   for (const plan::Fold& fold : select.folds) {
     frame.nested[fold.position] =
-        folds_.emplace_back(std::make_unique<StepFold>(fold, judge_.shown())).get();
+        folds_.emplace_back(std::make_unique<StepFold>(fold, judge_.shown(), rule)).get();
   }
 }
 
@@ -53,7 +53,10 @@ void Matcher::offer(Input& input, const Event& event, Slots fitting) {
   if (offer.key.hasNull()) return;
   offer.held = &offer.passing;
   gatherAttempts(offer);
-  for (Attempt* attempt : gathered_) offerTo(*attempt, offer);
+  for (Attempt* attempt : gathered_) {
+    if (!rule_.mayTryRow(select_.sources[plan::kFirstSlot].where)) break;
+    offerTo(*attempt, offer);
+  }
   tryMoves(nullptr, offer);
   for (Slots slots = fitting & judge_.remembered(); slots != 0; slots &= slots - 1) {
     judge_.remember(lowestOf(slots), event, events_);

@@ -17,6 +17,7 @@ Value StepFold::evaluate(Frame& frame) {
       continue;
     }
     if (aggregate.countsRows()) return Value::ofInteger(link->count);
+    if (!rule_.mayTryRow(aggregate.argument.where)) return {};
     newest_first.push_back(&link->held->event);
     if (link->count == 1 || (needs_two && newest_first.size() == 2)) break;
     link = link->previous;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rules/plan/plan.h"
+#include "rules/runtime/rule_status.h"
 #include "rules/state/pool.h"
 
 namespace edge::rules {
@@ -45,13 +46,15 @@ struct Trail {
 /// An aggregate of one step of the attempt that is being looked at.
 class StepFold final : public Nested {
  public:
-  StepFold(const plan::Fold& plan, const Trail* const& current) : plan_(plan), current_(current) {}
+  StepFold(const plan::Fold& plan, const Trail* const& current, RuleStatus& rule)
+      : plan_(plan), current_(current), rule_(rule) {}
 
   Value evaluate(Frame& frame) override;
 
  private:
   const plan::Fold& plan_;
   const Trail* const& current_;
+  RuleStatus& rule_;
 };
 
 }  // namespace edge::rules

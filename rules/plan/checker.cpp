@@ -19,8 +19,25 @@ Outcomes outcomesOf(std::string_view symbol) {
   return found == kByOutcomes.end() ? 0 : static_cast<Outcomes>(found - kByOutcomes.begin());
 }
 
+/// What other dialects' functions are called here.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> kForeignFunctions{
+    {{"CONCAT", "||"},
+     {"LAG", "PREVIOUS"},
+     {"ARRAY_AGG", "COLLECT"},
+     {"STRING_AGG", "LIST_JOIN(COLLECT(x), ',')"},
+     {"IFNULL", "COALESCE"},
+     {"NVL", "COALESCE"},
+     {"CARDINALITY", "LENGTH"},
+     {"LEN", "LENGTH"},
+     {"SUBSTR", "SUBSTRING"},
+     {"MOD", "%"}}};
+
 /// The name as allFunctions() spells it.
 std::string_view functionNamed(const syntax::Expression& call) {
+  for (const auto& [foreign, ours] : kForeignFunctions) {
+    if (!equalsIgnoringCase(foreign, call.name)) continue;
+    throw Error(call.where, fmt::format("there is no function {}; use {}", quote(call.name), ours));
+  }
   std::vector<std::string_view> names = aggregateNames();
   names.insert(names.end(), {"COALESCE", "NOW"});
   for (const Function& function : allFunctions()) {

@@ -32,7 +32,7 @@ struct Table {
   bool hidden = false;
   bool is_read = false;
   bool looked_back = false;
-  /// The built-in and declared streams that its rows come from.
+  /// The streams that its rows come from.
   std::vector<StreamId> feeds;
   /// Of its CSV file, if it has one.
   std::string path;
@@ -206,11 +206,8 @@ struct Program {
   std::deque<Rule> rules;
   /// By stream: the built-in and declared streams that it is made from.
   std::vector<std::vector<StreamId>> feeds;
-  std::vector<std::string> warnings;
-
-  void warn(const Location& where, const std::string& what) {
-    warnings.emplace_back(Error(where, what).what());
-  }
+  /// By stream: the rules that read it.
+  std::vector<std::vector<StreamId>> readers;
 };
 
 }  // namespace edge::rules::plan

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "rules/plan/actions.h"
 #include "rules/plan/rule_order.h"
@@ -43,15 +44,6 @@ Schema resultSchema(const std::string& name, std::vector<Field> fields, const Ty
   return {name, std::move(fields), true};
 }
 
-void warnOfIdleWindows(const Rule& rule, Program& program) {
-  for (const Select& select : rule.selects) {
-    if (!select.groupWindow().exists() || select.grouping || select.distinct || rule.distinct)
-      continue;
-    program.warn(select.sources[kFirstSlot].where,
-                 "this window does nothing without an aggregate, DISTINCT or a second stream");
-  }
-}
-
 void planRule(const syntax::Rule& written, Relations& relations, const Calendar& calendar,
               Rule& rule) {
   rule.where = written.name.where;
@@ -79,29 +71,26 @@ void planRule(const syntax::Rule& written, Relations& relations, const Calendar&
   }
 }
 
-void addFeeds(std::vector<StreamId>& to, std::span<const StreamId> feeds) {
-  to.insert(to.end(), feeds.begin(), feeds.end());
-  std::ranges::sort(to);
-  to.erase(std::unique(to.begin(), to.end()), to.end());
-}
-
-void traceFeeds(Program& program, std::size_t streams) {
+void traceStreams(Program& program, std::size_t streams) {
+  program.readers.resize(streams);
   for (std::size_t stream = 0; stream < streams; ++stream) {
     program.feeds.push_back({static_cast<StreamId>(stream)});
   }
   for (const Rule& rule : program.rules) {
-    std::vector<StreamId> feeds;
+    std::set<StreamId> feeds;
     for (const Select& select : rule.selects) {
       for (const Source& source : select.sources) {
-        if (source.kind == Source::Kind::kStream)
-          addFeeds(feeds, program.feeds[indexOf(source.stream)]);
+        if (source.kind != Source::Kind::kStream) continue;
+        const std::vector<StreamId>& inherited = program.feeds[indexOf(source.stream)];
+        feeds.insert(inherited.begin(), inherited.end());
+        program.readers[indexOf(source.stream)].push_back(rule.stream);
       }
     }
+    program.feeds[indexOf(rule.stream)].assign(feeds.begin(), feeds.end());
     for (const Action& action : rule.actions) {
-      if (action.kind != ActionKind::kEmit)
-        addFeeds(program.tables[indexOf(action.table)].feeds, feeds);
+      if (action.kind == ActionKind::kInsert)
+        program.tables[indexOf(action.table)].feeds.push_back(rule.stream);
     }
-    program.feeds[indexOf(rule.stream)] = std::move(feeds);
   }
 }
 
@@ -112,9 +101,8 @@ Program planScript(const syntax::Script& script, Catalog& catalog, const Calenda
   Relations relations(script, catalog, program);
   for (const syntax::Rule* rule : inRunningOrder(script.rules)) {
     planRule(*rule, relations, calendar, program.rules.emplace_back());
-    warnOfIdleWindows(program.rules.back(), program);
   }
-  traceFeeds(program, catalog.size());
+  traceStreams(program, catalog.size());
   return program;
 }
 

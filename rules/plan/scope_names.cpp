@@ -190,7 +190,7 @@ void QueryScope::refuseName(const syntax::Expression& name) {
   }
   std::erase_if(fields, [&](const std::string& it) { return equalsIgnoringCase(it, name.name); });
   std::string hint = didYouMean(name.name, fields);
-  if (hint.empty() && name.quoted) hint = "; text goes between single quotes";
+  if (name.quoted) hint = "; text goes between single quotes" + hint;
   throw Error(name.where, fmt::format("there is no field {}{}", quote(name.name), hint));
 }
 

@@ -38,10 +38,11 @@ class Dispatcher {
     if (now > timers_.now()) timers_.setNow(now);
   }
 
-  /// For a rule's row.
-  void publish(const Event& row) {
-    if (const auto subscriptions = announce(row); !subscriptions.empty())
-      enqueue(row, subscriptions);
+  /// For a rule's row. `may_queue` is asked only if another rule wants it.
+  template <typename MayQueue>
+  void publish(const Event& row, MayQueue may_queue) {
+    const std::span<const Subscription> subscriptions = announce(row);
+    if (!subscriptions.empty() && may_queue()) enqueue(row, subscriptions);
   }
 
   /// Runs `change` when the present input or deadline has been through all the rules.

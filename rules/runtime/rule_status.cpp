@@ -37,13 +37,26 @@ void RuleStatus::noteDropped(Duration span) {
                                        name_, rule_.memory >> 10))
             .what());
   }
+  doubtFor(span);
+}
+
+void RuleStatus::doubtFor(Duration span) {
   lossy_until_ = std::max(lossy_until_, now() + std::max(span, 1us));
+  services_.impairments.setLossy(rule_.stream, lossy_until_);
+}
+
+bool RuleStatus::mayQueue(std::span<const Value> fields) {
+  constexpr std::size_t kRowOverhead = 128;
+  effort().bytes_queued += kRowOverhead + fields.size_bytes() + weightOf(fields);
+  if (effort_.bytes_queued <= rule_.memory) return true;
+  noteDropped(0us);
+  return false;
 }
 
 bool RuleStatus::giveUp(const Location& where) {
-  if (effort_ == kMostRowsTried + 1) {
+  if (effort_.rows_tried == kMostRowsTried + 1) {
     onFault(where, fmt::format("gave up after trying {} rows for one event", kMostRowsTried));
-    lossy_until_ = std::max(lossy_until_, now() + 1us);
+    doubtFor(0us);
   }
   return false;
 }

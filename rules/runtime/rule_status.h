@@ -37,28 +37,40 @@ class RuleStatus final : public FaultSink {
 
   /// Whether `stream` may have missed events at any moment after `time`.
   bool impairedSince(StreamId stream, Time time) const {
-    return services_.impairments.anySince(services_.program.feeds[indexOf(stream)], time);
+    return services_.impairments.since(stream, time);
   }
 
   /// Counts one row that a search tried. False once the rule has tried too many for this input.
   bool mayTryRow(const Location& where) {
-    if (effort_input_ != services_.dispatcher.inputs()) {
-      effort_input_ = services_.dispatcher.inputs();
-      effort_ = 0;
-    }
-    return ++effort_ <= kMostRowsTried || giveUp(where);
+    return ++effort().rows_tried <= kMostRowsTried || giveUp(where);
   }
+
+  /// Counts a row that must wait for its readers or its table. False, and counted as dropped, once
+  /// those of this input fill the rule's memory.
+  bool mayQueue(std::span<const Value> fields);
+  std::size_t memory() const { return rule_.memory; }
 
   void onFault(const Location& where, std::string_view what) override;
 
  private:
+  /// What the present input or deadline has cost.
+  struct Effort {
+    std::uint64_t input = 0;
+    std::uint64_t rows_tried = 0;
+    std::uint64_t bytes_queued = 0;
+  };
+
+  Effort& effort() {
+    if (effort_.input != services_.dispatcher.inputs()) effort_ = {services_.dispatcher.inputs()};
+    return effort_;
+  }
   bool giveUp(const Location& where);
+  void doubtFor(Duration span);
 
   Services& services_;
   Time lossy_until_ = kLongAgo;
   Rank rank_;
-  std::uint64_t effort_input_ = 0;
-  std::uint64_t effort_ = 0;
+  Effort effort_;
   const plan::Rule& rule_;
   std::string name_;
   std::list<Budget> shares_;

@@ -5,7 +5,7 @@
 #include "core/problems.h"
 #include "rules/plan/plan.h"
 #include "rules/runtime/dispatcher.h"
-#include "rules/state/impairments.h"
+#include "rules/runtime/impairments.h"
 #include "rules/state/timers.h"
 
 namespace edge::rules {
@@ -17,7 +17,7 @@ struct Services {
   Counters& counters;
   ProblemSink problems;
   Timers timers{};
-  Impairments impairments{};
+  Impairments impairments{program};
   Dispatcher dispatcher{timers, program.feeds.size()};
 };
 

@@ -48,17 +48,21 @@ std::size_t Table::weightOfRow(std::span<const Value> fields) const {
          indexed_.size() * sizeof(RowStore::Posting) + 3 * kBlockOverhead;
 }
 
-bool Table::tryUpsert(std::span<const Value> fields) {
+bool Table::tryUpsert(std::span<const Value> fields, bool uncertain) {
   const Row* replaced = findSame(fields);
   const std::size_t freed = replaced != nullptr ? weightOfRow(replaced->event.fields) : 0;
-  if (weightOfRow(fields) > room() + freed) return false;
-  upsert(fields);
+  if (weightOfRow(fields) > room() + freed) {
+    refused_at_ = timers_.now();
+    return false;
+  }
+  upsert(fields, uncertain);
   return true;
 }
 
-void Table::upsert(std::span<const Value> fields) {
+void Table::upsert(std::span<const Value> fields, bool uncertain) {
   if (Row* replaced = findSame(fields)) retire(*replaced);
-  current_.add({.time = timers_.now(), .end = kNever, .fields = fields}).serial = ++written_;
+  current_.add({.uncertain = uncertain, .time = timers_.now(), .end = kNever, .fields = fields})
+      .serial = ++written_;
   weight_ += weightOfRow(fields);
   if (watcher_) watcher_(fields, false);
 }

@@ -40,8 +40,10 @@ class Table {
   std::size_t stateSize() const { return current_size_.used + past_size_.used; }
 
   /// False, with nothing changed, when there is no room.
-  bool tryUpsert(std::span<const Value> fields);
-  void upsert(std::span<const Value> fields);
+  bool tryUpsert(std::span<const Value> fields, bool uncertain);
+  /// When that last happened.
+  Time refusedAt() const { return refused_at_; }
+  void upsert(std::span<const Value> fields, bool uncertain = false);
   void remove(Row& row);
 
  private:
@@ -60,6 +62,7 @@ class Table {
   std::size_t weight_ = 0;
   std::uint64_t written_ = 0;
   Time forgotten_until_ = kLongAgo;
+  Time refused_at_ = kLongAgo;
   Timer timer_;
   Watcher watcher_;
 };

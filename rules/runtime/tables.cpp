@@ -46,11 +46,11 @@ void Tables::apply(const TableChange& change) {
       fmt::format("there is no table {}{}", quote(change.table), didYouMean(change.table, names)));
 }
 
-void Tables::upsertOrDrop(Table& table, std::span<const Value> fields) {
-  if (table.tryUpsert(fields)) return;
+void Tables::upsertOrDrop(Table& table, std::span<const Value> fields, bool uncertain) {
+  const bool is_first = table.refusedAt() == kLongAgo;
+  if (table.tryUpsert(fields, uncertain)) return;
   dropped_.add();
-  if (std::ranges::count(told_full_, &table) > 0) return;
-  told_full_.push_back(&table);
+  if (!is_first) return;
   services_.problems(fmt::format("table {} has used up its MEMORY of {} KB; new rows are dropped",
                                  table.plan().schema.name, table.plan().memory >> 10));
 }

@@ -24,7 +24,7 @@ class Tables {
   void apply(const TableChange& change);
 
   /// For a row that comes from within: when there is no room it is counted, and the first is told.
-  void upsertOrDrop(Table& table, std::span<const Value> fields);
+  void upsertOrDrop(Table& table, std::span<const Value> fields, bool uncertain = false);
 
   void pack(const Epc& parent, std::span<const Epc> children);
   /// No children means all that the parent holds.
@@ -36,7 +36,6 @@ class Tables {
   Services& services_;
   std::deque<Table> tables_;
   Counter& dropped_;
-  std::vector<const Table*> told_full_;
 };
 
 }  // namespace edge::rules

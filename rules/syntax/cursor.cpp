@@ -140,11 +140,14 @@ std::optional<Name> Cursor::acceptAlias() {
 }
 
 bool Cursor::seesDuration() const {
+  if (sees("INTERVAL"))
+    return peek(1).kind == Token::Kind::kNumber || peek(1).kind == Token::Kind::kText;
   return peek().kind == Token::Kind::kNumber && peek(1).kind == Token::Kind::kWord &&
          std::ranges::any_of(kUnits, [this](const Unit& unit) { return sees(unit.word, 1); });
 }
 
 Duration Cursor::expectDuration() {
+  if (sees("INTERVAL")) throw Error(here(), "write a duration without INTERVAL, as in 5 SECONDS");
   if (peek().kind != Token::Kind::kNumber) failExpecting("a duration such as 5 SECONDS");
   const Location where = here();
   const double amount = expectNumber().number();
@@ -188,7 +191,13 @@ Value Cursor::expectNumber() {
 Type Cursor::expectType() {
   const bool is_list = accept("LIST OF");
   for (const auto& [word, kind] : kTypeWords) {
-    if (accept(word)) return is_list ? Type{Kind::kList, kind} : Type{kind};
+    if (!accept(word)) continue;
+    // As in VARCHAR(10), which limits nothing here.
+    if (kind == Kind::kText && accept("(")) {
+      expectCount(1);
+      expect(")");
+    }
+    return is_list ? Type{Kind::kList, kind} : Type{kind};
   }
   failExpecting("a type: BOOLEAN, INTEGER, REAL, TEXT, EPC, TIME, DURATION, OBJECT or LIST OF one");
 }

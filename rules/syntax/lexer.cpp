@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/value_json.h"
 #include "rules/limits.h"
 
 namespace edge::rules::syntax {
@@ -83,6 +84,10 @@ Token Lexer::next() {
   } else if (first == '\'' || first == '"') {
     token.kind = first == '"' ? kQuotedName : kText;
     token.text = takeQuoted();
+    if (!isUtf8(token.text)) {
+      throw Error({source_, token.line, token.column},
+                  "this text is not UTF-8; save the file as UTF-8");
+    }
   } else {
     token.text = takeSymbol();
     if (first == ';') token.kind = kEnd;

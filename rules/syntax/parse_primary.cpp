@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/text.h"
 #include "rules/syntax/grammar.h"
 
 namespace edge::rules::syntax {
@@ -72,6 +73,10 @@ Expression parseObject(Cursor& cursor, const Location& where) {
 
 Expression parseCall(Cursor& cursor, const Name& name) {
   Expression node{Form::kCall, name.where, name.text};
+  if (equalsIgnoringCase(name.text, "EXTRACT")) {
+    throw Error(name.where,
+                "there is no EXTRACT; write HOUR(time), MINUTE(time), WEEKDAY(time) or DATE(time)");
+  }
   node.distinct = cursor.accept("DISTINCT");
   if (cursor.sees("*")) {
     node.operands.push_back({Form::kStar, cursor.here()});
@@ -80,6 +85,11 @@ Expression parseCall(Cursor& cursor, const Name& name) {
     node.operands = parseExpressions(cursor);
   }
   cursor.expect(")");
+  if (cursor.sees("OVER (")) {
+    throw Error(cursor.here(),
+                "there is no OVER; the window follows the stream, as in PREVIOUS(value) "
+                "FROM sample [PARTITION BY sensor ROWS 2]");
+  }
   if (cursor.accept("FILTER (")) {
     cursor.expect("WHERE");
     node.filter = std::make_shared<Expression>(parseExpression(cursor));

@@ -50,7 +50,8 @@ Identifiers::Identifiers(Style style, std::span<const Place> places) : style_(st
     try {
       locations_.push_back(place.location.empty() ? "" : ofUnnamedPlace(place.location));
     } catch (const Error& cause) {
-      throw Error(fmt::format("the location of {}: {}", quote(place.name), cause.what()));
+      throw Error(place.location_where,
+                  fmt::format("the location of {}: {}", quote(place.name), cause.what()));
     }
   }
   for (std::size_t i = 0; i < places.size(); ++i) place_by_name_.emplace(places[i].name, i);
