@@ -76,7 +76,6 @@ class Cell {
   /// Only when shared().
   template <typename Derived = Block>
   const Derived& block() const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the word is the pointer that it was made from.
     return static_cast<const Derived&>(
         *reinterpret_cast<Block*>(static_cast<std::uintptr_t>(low_)));
   }

@@ -1,7 +1,9 @@
 """`check`, `replay` and `run` on good files, on files as people save them, and on bad ones."""
 
 import json
+import os
 import random
+import signal
 import subprocess
 from datetime import datetime, timedelta
 
@@ -216,6 +218,8 @@ def refusals(command):
         ("[zones.", "[zone.", "5:2", "did you mean 'zones'?"),
         ("antennas", "antenas", "6:1", "did you mean 'antennas'?"),
         ("dock:1", "dock", "6:13", "zones.rack-a.antennas: "),
+        ("00777.7", "0077.7", "7:12", "the location of 'rack-a'"),
+        ("[agent]", '[agent]\ndata_dir = "${HOME}"', "2:12", "is not expanded"),
         ('"2s"', "2", "8:11", "a duration in quotes"),
     ],
 )
@@ -307,6 +311,26 @@ def test_run_lights_a_lamp_and_leaves_it_off_when_stopped(make_agent, reader):
     wait_until(lambda: reader.outputs.get(2), "the lamp to be lit")
     assert agent.stop() == 0
     wait_until(lambda: not reader.outputs[2], "the lamp to go out")
+
+
+def test_a_hangup_is_a_clean_stop(make_agent, reader):
+    agent = make_agent(live_site(reader), "")
+    agent.start()
+    reader.wait_until_reading()
+    os.kill(agent.pid, signal.SIGHUP)
+    wait_until(lambda: not agent.running, "the agent to stop")
+    assert "stopping:" in agent.log
+
+
+def test_check_warns_of_what_cannot_be_meant(command, write):
+    reader = '[readers.{}]\ndriver = "llrp"\naddress = "127.0.0.1:1"\n'
+    write("site.toml", SITE + reader.format("dock") + reader.format("twin"))
+    write("rules/a.sql", "CREATE RULE alert AS SELECT epc FROM arrival WHERE zone = 'rack-b';")
+    done = command("check", "site.toml")
+    assert done.returncode == 0
+    assert "site.toml:14:11: another reader has this address" in done.stderr
+    assert "a.sql:1:57: no zone of this site is 'rack-b'; did you mean 'rack-a'?" in done.stderr
+    assert "called 'alert' hides" in done.stderr
 
 
 def test_run_keeps_time_while_its_reader_is_down(make_agent, reader):

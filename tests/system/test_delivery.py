@@ -147,6 +147,8 @@ def test_the_status_is_retained_and_follows_a_stop_and_a_kill(agent, broker, sub
     agent.start()
     wait_for_state(subscriber, "up")
     assert retained()["state"] == "up"
+    wait_until(lambda: all(it["connected"] for it in retained()["uplinks"].values()), "the link")
+    assert retained()["clock"] == {"set": True, "stepped": 0}
     assert agent.stop() == 0
     wait_for_state(subscriber, "down")
     assert retained()["state"] == "down"

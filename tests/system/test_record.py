@@ -156,6 +156,14 @@ def test_a_file_that_exists_is_kept_and_the_reader_is_left_alone(tmp_path, reade
     assert (kept.read_text(), reader.connections) == ("precious", 0)
 
 
+def test_it_fails_and_leaves_no_file_when_no_reader_answers(tmp_path):
+    with FakeReader() as gone:
+        site = write_site(tmp_path, dock=gone)
+    result = command("record", site, "--duration", "1s", "--out", tmp_path / "day.jsonl")
+    assert result.returncode == 1 and "no reader could be reached" in result.stderr
+    assert not (tmp_path / "day.jsonl").exists()
+
+
 def test_a_site_without_readers_is_refused(tmp_path):
     result = command("record", write_site(tmp_path), "--out", tmp_path / "day.jsonl")
     assert result.returncode == 1 and "there are no [readers]" in result.stderr
