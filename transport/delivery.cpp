@@ -1,5 +1,6 @@
 #include "transport/delivery.h"
 
+#include <algorithm>
 #include <list>
 #include <optional>
 #include <thread>
