@@ -28,7 +28,7 @@ TEST_CASE("a seed always gives the same recording, and another seed another") {
 TEST_CASE("a fact's unread tags are exactly those that its antennas did not read") {
   Simulation simulation({"demo", 4});
   const Outcome outcome = outcomeOf(simulation);
-  CHECK(outcome.facts.size() == 6);
+  CHECK(outcome.facts.size() == 7);
   CHECK(outcome.contents.size() == 3);
   CHECK(outcome.time - Simulation::kStart < 30s);
   for (const Fact& fact : outcome.facts) {
