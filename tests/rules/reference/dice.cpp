@@ -170,7 +170,9 @@ Term Dice::total(Column column, const Names& names, std::optional<Slot> step) {
   const bool counts = call.function == "COUNT";
   const Column type = counts ? oneOf({kK, kX, kTag}) : column == kItems ? kN : column;
   if (!counts || chance(0.6)) {
-    call.argument = step || chance(0.7) ? field(oneOf(names.rows), type) : term(type, names, 1);
+    // Without NOW(), which in an aggregate is the time at which each row came.
+    const Names timeless{names.rows, names.items};
+    call.argument = step || chance(0.7) ? field(oneOf(names.rows), type) : term(type, timeless, 1);
     call.distinct = (counts || call.function == "SUM" || column == kItems) && chance(0.3);
   }
   if (chance(0.2)) call.filter = simpleTest(oneOf(names.rows));

@@ -88,15 +88,15 @@ std::vector<Tuple> heldBy(const Window& window, const std::vector<Tuple>& entere
                           const Scope& scope) {
   std::vector<Tuple> held;
   std::vector<Values> later_partitions;
-  for (auto tuple = entered.rbegin(); tuple != entered.rend(); ++tuple) {
-    const Duration age = scope.past->now - (*tuple)[slot]->time;
+  for (const Tuple& tuple : std::vector(entered.rbegin(), entered.rend())) {
+    const Duration age = scope.past->now - tuple[slot]->time;
     if (window.range > 0s && (scope.at_step ? age > window.range : age >= window.range)) break;
     if (window.rows > 0) {
-      const Values partition = valuesOf(window.partition, {scope.past, *tuple});
+      const Values partition = valuesOf(window.partition, {scope.past, tuple});
       if (std::ranges::count(later_partitions, partition) == window.rows) continue;
       later_partitions.push_back(partition);
     }
-    held.push_back(*tuple);
+    held.push_back(tuple);
   }
   return {held.rbegin(), held.rend()};
 }
