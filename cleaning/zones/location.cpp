@@ -33,9 +33,25 @@ constexpr Duration kLongestTurn = 15s;
 constexpr Duration kStall = 2s;
 /// Time for a tag that a portal has placed to leave the range of the antennas behind it.
 constexpr Duration kClearOfDoor = 10s;
+/// A room cannot read its tag to win it back, so another zone must read it this often, over
+/// kShortestLoss and with no longer pause than this.
+constexpr std::uint8_t kReadsToTakeFromRoom = 3;
+constexpr Duration kLongestPause = 30s;
 
 Duration lossTimeOf(const ZoneTag& tag) {
   return fromSeconds(std::max(kShortestLoss, kLossFactor * tag.rhythm.longest()));
+}
+
+/// For a placed tag: its reads elsewhere were strays, or were behind the door that it has left.
+bool haveRivalReadsLapsed(const ZoneTag& tag, Time time) {
+  const bool at_door = tag.last_read < tag.arrived + kClearOfDoor;
+  return time - tag.last_read > (at_door ? lossTimeOf(tag) : kLongestPause);
+}
+
+bool isTakenFromRoom(const ZoneTag& tag) {
+  return tag.last_read >= tag.arrived + kClearOfDoor &&
+         tag.reads_elsewhere >= kReadsToTakeFromRoom &&
+         secondsIn(tag.last_read - tag.first_elsewhere) >= kShortestLoss;
 }
 
 /// Lets `elapsed` seconds pass.
@@ -52,6 +68,9 @@ void fade(ZoneTag& tag, float elapsed) {
 void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
   ZoneTag& tag = tags_[slot];
   const float home_before = tag.strengths.ofHome();
+  if (tag.state == ZoneTag::State::kPlaced && haveRivalReadsLapsed(tag, read.time)) {
+    tag.forgetRivalReads();
+  }
   if (read.time > tag.last_read) fade(tag, secondsIn(read.time - tag.last_read));
   if (read.time >= tag.last_read) {
     if (read.time > tag.last_read || role.zone != tag.last_zone) tag.last_antennas = 0;
@@ -96,7 +115,7 @@ void Zones::weighRival(Slot slot, const Read& read, const AntennaRole& role, flo
   if (tag.state == ZoneTag::State::kArriving) {
     moved = strength > tag.strengths.ofHome();
   } else if (tag.state == ZoneTag::State::kPlaced && tag.antennas == 0) {
-    moved = read.time >= tag.arrived + kClearOfDoor;
+    moved = isTakenFromRoom(tag);
   } else {
     // A zone's first read of a tag never moves it, however strong.
     moved = !anew && isOutread(tag, strength);

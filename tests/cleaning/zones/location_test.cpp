@@ -166,6 +166,21 @@ TEST_CASE("a zone's antennas take over a tag that a portal placed") {
   CHECK(storyOf(rig) == "+store -store +bench -bench");
 }
 
+TEST_CASE("stray reads do not take a tag from the room that a portal put it in") {
+  CleaningRig rig(kRoomsWithDoor);
+  rig.advanceTo(0);
+  walkThroughDoor(rig, 30, "d:2", "d:1");
+  SUBCASE("one") { play(rig, {{"a:1", 1, 100, 100, 1, -82}}); }
+  SUBCASE("a burst") { play(rig, {{"a:1", 1, 100, 101, 0.25, -82}}); }
+  SUBCASE("one every minute") { play(rig, {{"a:1", 1, 100, 700, 60, -82}}); }
+  rig.advanceTo(900);
+  CHECK(storyOf(rig) == "+store");
+
+  play(rig, {{"a:1", 1, 1000, 1020, 10, -82}});
+  REQUIRE(storyOf(rig) == "+store -store +bench");
+  CHECK(rig.events("arrival").back().end == 1000);
+}
+
 TEST_CASE("a pass whose tag finds no room in the next zone is counted") {
   CleaningRig rig(std::string("cleaning.max_tags = 1\n") + kRoomsWithDoor);
   play(rig, {{"a:1", 2, 0, 25, 12}});
