@@ -42,6 +42,8 @@ struct SensorSample {
   std::optional<double> value;
   /// What the sensor said, where that is not `value`.
   std::optional<double> raw;
+  /// A jump that was believed only because listening ended before the next reading was due.
+  bool unsettled = false;
 };
 
 }  // namespace edge::cleaning

@@ -135,6 +135,7 @@ void Sensor::listenFrom(Time now) {
 Sensor::Outcome Sensor::stopListening() {
   Outcome outcome;
   pass(spikes_.release(), outcome);
+  for (SensorSample& sample : outcome.samples) sample.unsettled = true;
   listenFrom(kNever);
   return outcome;
 }

@@ -74,7 +74,7 @@ void Sensors::report(std::size_t index, const Sensor::Outcome& outcome) {
   for (const SensorSample& sample : outcome.samples) {
     samples_[indexOf(sample.quality)]->add();
     const bool of_silence = sample.quality == Quality::kStale || sample.quality == Quality::kFilled;
-    emitter_.emit(entry.labels, sample, of_silence && entry.down);
+    emitter_.emit(entry.labels, sample, sample.unsettled || (of_silence && entry.down));
   }
 }
 

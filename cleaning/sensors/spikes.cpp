@@ -24,14 +24,11 @@ constexpr double kSameLevel = 0.1;
 std::vector<SpikeJudge::Judged> SpikeJudge::add(Measurement reading) {
   std::vector<Judged> judged;
   if (isHolding()) {
-    const double jump = std::abs(held_.front().value - level_);
-    const double tolerance = std::clamp(2 * unrest_, kSameLevel * jump, jump / 3);
-    if (std::abs(reading.value - level_) <= tolerance) {
+    if (isBack(reading.value)) {
       for (const Measurement& held : std::exchange(held_, {})) {
         judged.push_back({held, Verdict::kSpike});
       }
-    } else if (held_.size() < kLongestSpike &&
-               std::abs(reading.value - held_.front().value) <= tolerance) {
+    } else if (held_.size() < kLongestSpike && isStillAway(reading.value)) {
       held_.push_back(reading);
       return judged;
     } else {
@@ -62,6 +59,22 @@ bool SpikeJudge::isJump(double value) const {
   if (!check_.on || believed_ < (check_.fixed ? 1 : kReadingsToLearn)) return false;
   const double limit = check_.fixed.value_or(std::max(kLeastJump, kJumpOverUnrest * unrest_));
   return std::abs(value - level_) > limit;
+}
+
+double SpikeJudge::toleranceAfter(const Measurement& held) const {
+  const double jump = std::abs(held.value - level_);
+  return std::clamp(2 * unrest_, kSameLevel * jump, jump / 3);
+}
+
+bool SpikeJudge::isBack(double value) const {
+  // A probe that cools keeps a share of its last excess, so the smallest jump is the measure.
+  return std::ranges::all_of(held_, [&](const Measurement& held) {
+    return std::abs(value - level_) <= toleranceAfter(held);
+  });
+}
+
+bool SpikeJudge::isStillAway(double value) const {
+  return isJump(value) || std::abs(value - held_.front().value) <= toleranceAfter(held_.front());
 }
 
 void SpikeJudge::believe(double value) {

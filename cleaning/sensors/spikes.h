@@ -29,6 +29,10 @@ class SpikeJudge {
 
  private:
   bool isJump(double value) const;
+  double toleranceAfter(const Measurement& held) const;
+  /// For a reading that follows held ones: it is at the old level again, or far from it too.
+  bool isBack(double value) const;
+  bool isStillAway(double value) const;
   void believe(double value);
 
   SensorCheck<double> check_;

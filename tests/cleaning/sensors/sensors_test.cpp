@@ -89,6 +89,22 @@ TEST_CASE("a spike is told from a step by what follows it") {
     probe.read({-20.7, -20.7, 5});
     CHECK(probe.take() == "-:spike -:spike 5");
   }
+  SUBCASE("two unequal readings, which do not hide a later spike") {
+    probe.read({85, 60, 4, 4.1, 50, 4});
+    CHECK(probe.take() == "-:spike -:spike 4 4.1 -:spike 4");
+  }
+  SUBCASE("two opposite readings") {
+    probe.read({85, -40, 4});
+    CHECK(probe.take() == "-:spike -:spike 4");
+  }
+  SUBCASE("a step that takes several readings") {
+    probe.read({12, 18, 21, 22});
+    CHECK(probe.take() == "12 18 21 22");
+  }
+  SUBCASE("a probe that cools quickly") {
+    probe.read({34, 10, 5.2, 4.2});
+    CHECK(probe.take() == "34 10 5.2 4.2");
+  }
   SUBCASE("a spike does not hide the next one") {
     probe.read({76, 4, 76, 4});
     CHECK(probe.take() == "-:spike 4 -:spike 4");
@@ -112,13 +128,16 @@ TEST_CASE("a held step keeps its own time, and waits only until a reading is mis
   probe.settle();
   probe.read({18});
   CHECK(probe->events().empty());
+  bool uncertain = true;
   SUBCASE("silence") {
+    uncertain = false;
     probe.skip(2);
     CHECK(probe->events().at(0).time == 85);
   }
   SUBCASE("the end of the recording") { probe->finish(); }
   SUBCASE("a stop") { probe->cleaner().flush(); }
   CHECK(probe->events().at(0).end == 70);
+  CHECK(probe->events().at(0).uncertain == uncertain);
   CHECK(probe.take() == "18");
 }
 
