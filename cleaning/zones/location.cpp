@@ -16,10 +16,12 @@ constexpr float kLeastKept = 0.9F;
 
 /// 6 dB, in weightOf(): more than frequency hopping can open between two antennas.
 constexpr float kClearLead = 8;
-/// 3 dB. It moves a tag that has just come, or one for which it lasts kLastingLead seconds.
+/// 3 dB. It moves a tag that has just come, or one for which it lasts kLastingLead.
 constexpr float kLead = 2.83F;
-constexpr float kLastingLead = 15;
+constexpr std::chrono::milliseconds kLastingLead = 15s;
 constexpr Duration kSettling = 4s;
+/// Longer than someone walking by shades an antenna.
+constexpr Duration kShortestReversal = 3s;
 
 /// A zone that misses its tag for this long, and for longer than it is used to, has lost it...
 constexpr float kShortestLoss = 2;
@@ -54,11 +56,28 @@ bool isTakenFromRoom(const ZoneTag& tag) {
          secondsIn(tag.last_read - tag.first_elsewhere) >= kShortestLoss;
 }
 
-/// Lets `elapsed` seconds pass.
-void fade(ZoneTag& tag, float elapsed) {
+/// `rival` must be near what the zone had, or the zone's best antenna may only be awaiting its
+/// turn.
+bool isReversed(const ZoneTag& tag, float rival) {
+  return tag.reversal.isClear() && rival >= tag.strengths.ofBestRival() &&
+         tag.reversal.age() >= std::max(kShortestReversal, lossTimeOf(tag)) &&
+         kLead * rival > tag.strengths.ofHome();
+}
+
+/// Lets the time from the tag's last read pass.
+void fade(ZoneTag& tag, Time until) {
+  using std::chrono::floor;
+  using std::chrono::milliseconds;
+  // Rounding the times and not the gap lets short gaps add up.
+  const milliseconds passed = floor<milliseconds>(until) - floor<milliseconds>(tag.last_read);
+  tag.reversal.letPass(passed.count());
+
   const bool led = tag.strengths.ofBestRival() > kLead * tag.strengths.ofHome();
   // One stray read before a long silence is no lasting lead.
-  tag.led_for = led ? tag.led_for + std::min(elapsed, kShortestLoss) : 0;
+  const milliseconds led_for = milliseconds(tag.led_for_ms) + std::min<milliseconds>(passed, 2s);
+  tag.led_for_ms = led ? static_cast<std::uint16_t>(std::min(led_for, kLastingLead).count()) : 0;
+
+  const float elapsed = secondsIn(until - tag.last_read);
   const float memory = std::clamp(tag.rhythm.longest(), kShortestFading, kLongestFading);
   tag.strengths.fade(std::max(memory / (memory + elapsed), kLeastKept));
 }
@@ -71,7 +90,7 @@ void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
   if (tag.state == ZoneTag::State::kPlaced && haveRivalReadsLapsed(tag, read.time)) {
     tag.forgetRivalReads();
   }
-  if (read.time > tag.last_read) fade(tag, secondsIn(read.time - tag.last_read));
+  if (read.time > tag.last_read) fade(tag, read.time);
   if (read.time >= tag.last_read) {
     if (read.time > tag.last_read || role.zone != tag.last_zone) tag.last_antennas = 0;
     tag.last_antennas |= role.bit_in_zone;
@@ -84,6 +103,7 @@ void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
   }
 
   tag.strengths.addToHome(weightOf(read));
+  if (read.time >= tag.last_read) tag.reversal.addHomeRead(read);
   // For a tag that a portal placed, the time since then is no gap between reads.
   if (read.time > tag.last_at_home && tag.antennas != 0) learnGap(tag, read.time);
   tag.antennas |= role.bit_in_zone;
@@ -107,6 +127,7 @@ void Zones::weighRival(Slot slot, const Read& read, const AntennaRole& role, flo
   const float strength = tag.strengths.addToRival(role.zone, weightOf(read));
   if (read.time < tag.last_read) return;
 
+  if (strength >= tag.strengths.ofBestRival()) tag.reversal.addRivalRead(read);
   tag.heard_anew = tag.heard_anew || anew;
   if (tag.reads_elsewhere == 0) tag.first_elsewhere = read.time;
   if (tag.reads_elsewhere < 255) ++tag.reads_elsewhere;
@@ -118,7 +139,7 @@ void Zones::weighRival(Slot slot, const Read& read, const AntennaRole& role, flo
     moved = isTakenFromRoom(tag);
   } else {
     // A zone's first read of a tag never moves it, however strong.
-    moved = !anew && isOutread(tag, strength);
+    moved = !anew && (isOutread(tag, strength) || (!deaf && isReversed(tag, strength)));
     if (!moved && tag.reads_elsewhere >= kReadsToTakeOver) {
       moved = deaf ? tag.heard_anew : hasHomeLostIt(tag, strength);
     }
@@ -131,7 +152,8 @@ bool Zones::isOutread(const ZoneTag& tag, float rival) {
   const Duration stay = tag.last_read - tag.arrived;
   const bool first_zone = tag.previous == PlaceId::kNowhere;
   if (first_zone && stay < kArrivalWait) return false;
-  const bool lead_is_enough = (first_zone && stay < kSettling) || tag.led_for >= kLastingLead;
+  const bool lead_is_enough =
+      (first_zone && stay < kSettling) || tag.led_for_ms >= kLastingLead.count();
   return rival > (lead_is_enough ? kLead : kClearLead) * tag.strengths.ofHome();
 }
 
@@ -160,8 +182,11 @@ void Zones::moveToLastZone(Slot slot) {
   tag.strengths.moveHomeTo(tag.last_zone);
 
   if (tag.state != ZoneTag::State::kArriving) {
-    const Time arrived = std::max(tag.first_elsewhere, tag.last_at_home);
-    const Time left = tag.state == ZoneTag::State::kPlaced ? arrived : tag.last_at_home;
+    const Time arrived = tag.reversal.isClear()
+                             ? std::max(tag.last_read - tag.reversal.age(), tag.arrived)
+                             : std::max(tag.first_elsewhere, tag.last_at_home);
+    const Time left =
+        tag.state == ZoneTag::State::kPlaced ? arrived : std::min(arrived, tag.last_at_home);
     sink_.onMovement(Departure{tag.epc, from, tag.home(), tag.arrived, left});
     sink_.onMovement(Arrival{tag.epc, tag.home(), from, arrived});
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "cleaning/layout/layout.h"
+#include "cleaning/zones/reversal.h"
 #include "cleaning/zones/strengths.h"
 #include "cleaning/zones/timeout.h"
 #include "core/epc/epc.h"
@@ -33,8 +34,7 @@ struct ZoneTag {
   Time timer_due = kNever;
   Strengths strengths;
   Rhythm rhythm;
-  /// Seconds for which another zone has been reading it better than its own.
-  float led_for = 0;
+  Reversal reversal;
   /// Those of its zone that have read it during this stay.
   AntennaSet antennas = 0;
   /// Those of last_zone that read it at the very time of last_read.
@@ -42,9 +42,11 @@ struct ZoneTag {
   PlaceId last_zone = PlaceId::kNowhere;
   /// The zone that it moved here from.
   PlaceId previous = PlaceId::kNowhere;
-  State state = State::kGone;
+  /// For how long another zone has been reading it better than its own. It stops once that counts.
+  std::uint16_t led_for_ms = 0;
   /// By other zones, since last_at_home. It stops at 255.
   std::uint8_t reads_elsewhere = 0;
+  State state : 2 = State::kGone;
   /// One of those was by a zone that had not heard it before.
   bool heard_anew : 1 = false;
   /// It left `previous` during an unusual gap in that zone's reads.
@@ -56,7 +58,8 @@ struct ZoneTag {
   void forgetRivalReads() {
     reads_elsewhere = 0;
     heard_anew = false;
-    led_for = 0;
+    led_for_ms = 0;
+    reversal = {};
   }
 };
 static_assert(sizeof(ZoneTag) <= 112);

@@ -236,7 +236,9 @@ void Zones::carry(const Epc& epc, PlaceId from, PlaceId to, Time crossing, bool 
   }
 
   ZoneTag& tag = tags_[slot];
-  tag = {.epc = epc, .arrived = crossing, .last_at_home = crossing, .last_read = crossing};
+  tag = ZoneTag();
+  tag.epc = epc;
+  tag.arrived = tag.last_at_home = tag.last_read = crossing;
   tag.strengths = Strengths(to);
   tag.state = State::kPlaced;
   sink_.onMovement(Arrival{epc, to, previous, crossing, inferred});

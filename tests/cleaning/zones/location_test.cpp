@@ -29,6 +29,41 @@ TEST_CASE("a carried tag moves quickly, with a departure and an arrival that nam
   CHECK(arrival.time < 34);
 }
 
+TEST_CASE("a clear reversal moves a tag within seconds, and is dated to the crossover") {
+  for (const double every : {0.1, 0.5, 1.0}) {
+    for (const double spread : {0.0, 3.0}) {
+      CAPTURE(every);
+      CAPTURE(spread);
+      CleaningRig rig(kTwoRacks);
+      play(rig, {{"a:1", 1, 0, 30, every, -50, spread},
+                 {"b:1", 1, 0.05, 30, every, -70, spread},
+                 {"a:1", 1, 30 + every, 90, every, -70, spread},
+                 {"b:1", 1, 30.05, 90, every, -50, spread}});
+      REQUIRE(storyOf(rig) == "+left -left +right");
+      CHECK(rig.events()[2].time < 35.1);
+      CHECK(rig.events()[1].end == doctest::Approx(30.05));
+      CHECK(rig.events()[2].end == doctest::Approx(30.05));
+    }
+  }
+}
+
+TEST_CASE("a reversal that is brief, or leaves the rival weak, moves nothing") {
+  double until = 32;
+  double rival = -50;
+  SUBCASE("brief") {}
+  SUBCASE("weak") {
+    until = 35;
+    rival = -62;
+  }
+  CleaningRig rig(kTwoRacks);
+  play(rig, {{"a:1", 1, 0, 30, 0.25, -50},
+             {"b:1", 1, 0.1, 60, 0.25, -70},
+             {"a:1", 1, 30.25, until, 0.25, -75},
+             {"b:1", 1, 30.2, until, 0.25, rival},
+             {"a:1", 1, until + 0.25, 60, 0.25, -50}});
+  CHECK(storyOf(rig) == "+left");
+}
+
 TEST_CASE("a weaker zone takes a tag once its own has lost it") {
   CleaningRig rig(kTwoRacks);
   std::optional<double> strong = -45;
