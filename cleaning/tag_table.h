@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "cleaning/huge_pages.h"
 #include "core/epc/epc.h"
+#include "core/huge_pages.h"
 
 namespace edge::cleaning {
 

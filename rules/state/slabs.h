@@ -7,8 +7,8 @@
 namespace edge::rules {
 
 /// Hands out blocks of one size from larger allocations, so that the nodes of one structure lie
-/// together: fetching them from memory is most of what a rule costs. Slabs start small, and one
-/// that empties is given back. Every block is returned before this goes.
+/// together: fetching them from memory is most of what a rule costs. Slabs start small and end as
+/// huge pages, and one that empties is given back. Every block is returned before this goes.
 class Slabs {
  public:
   /// What each block costs besides its size.
@@ -51,6 +51,7 @@ class Slabs {
     Header* first_free = nullptr;
     std::size_t taken = 0;
     std::size_t blocks = 0;
+    std::size_t bytes = 0;
   };
 
   void addSlab(std::size_t size);

@@ -1,6 +1,7 @@
 // What keeps a rule from being silently wrong, or from taking the others down.
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "tests/rules/rig.h"
 
@@ -52,9 +53,9 @@ TEST_CASE("a subquery's list must fit the rule's memory") {
 TEST_CASE("rules that double each other's rows stop at their memory") {
   std::string rules = "CREATE RULE r0 AS SELECT n FROM a;";
   for (int level = 1; level <= 30; ++level) {
-    const std::string before = "SELECT n FROM r" + std::to_string(level - 1);
-    rules += "CREATE RULE r" + std::to_string(level) + " MEMORY 4 KB AS " + before + " UNION ALL " +
-             before + ";";
+    rules += fmt::format(
+        "CREATE RULE r{0} MEMORY 4 KB AS SELECT n FROM r{1} UNION ALL SELECT n FROM r{1};", level,
+        level - 1);
   }
   Rig rig(rules);
   CHECK(rig.feed("1 a n=1").output().size() < 2000);

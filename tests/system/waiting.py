@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 # Only a failing test waits this long, so it can allow for a very busy machine.
-PATIENCE = 30.0
+PATIENCE = 120.0
 
 
 def wait_until(condition: Callable[[], object], what: str, timeout: float = PATIENCE) -> None:

@@ -1,10 +1,10 @@
-#include "cleaning/huge_pages.h"
+#include "core/huge_pages.h"
 
 #include <sys/mman.h>
 
 #include <new>
 
-namespace edge::cleaning {
+namespace edge {
 
 void* allocateHuge(std::size_t bytes) {
   if (bytes < kHugePage) return ::operator new(bytes);
@@ -23,4 +23,4 @@ void freeHuge(void* memory, std::size_t bytes) {
   }
 }
 
-}  // namespace edge::cleaning
+}  // namespace edge

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace edge::cleaning {
+namespace edge {
 
 inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
 
@@ -24,4 +24,4 @@ struct HugeAllocator {
 template <typename T>
 using HugeVector = std::vector<T, HugeAllocator<T>>;
 
-}  // namespace edge::cleaning
+}  // namespace edge
