@@ -35,22 +35,24 @@ Ghosts::Ghosts(const SilenceTimers& clock, Owner& owner, Counters& counters)
 }
 
 bool Ghosts::admitNew(const Read& read, const AntennaRole& role) {
-  const bool suspect = recent_.mayHaveTwin(read.time) && read.count <= 1 &&
+  // Among more tags than the cache holds, a withheld tag's second read looks like a first.
+  const bool again = !withheld_.empty() && clear(read.epc);
+  const bool suspect = !again && recent_.mayHaveTwin(read.time) && read.count <= 1 &&
                        withheld_.size() < kMostWithheld && !owner_.isKnown(read.epc) &&
                        looksLikeGhost(read, RecentTags::kReadsOfTwin);
-  recent_.add(read).withheld = suspect;
+  recent_.add(read).suspect = suspect;
   if (suspect) withheld_.push_back({read, role, clock_.now() + kGhostWait});
   return !suspect;
 }
 
-void Ghosts::clear(const Epc& epc, RecentTags::Entry& entry) {
-  entry.withheld = false;
+bool Ghosts::clear(const Epc& epc) {
   const auto found =
       std::ranges::find_if(withheld_, [&](const Withheld& any) { return any.read.epc == epc; });
-  if (found == withheld_.end()) return;
+  if (found == withheld_.end()) return false;
   const Withheld cleared = std::move(*found);
   withheld_.erase(found);
   owner_.onCleared(cleared.read, cleared.role);
+  return true;
 }
 
 void Ghosts::onDeadline() {
@@ -58,9 +60,10 @@ void Ghosts::onDeadline() {
   withheld_.erase(withheld_.begin());
   if (!owner_.isKnown(oldest.read.epc) && looksLikeGhost(oldest.read, kReadsOfStrongTwin)) {
     dropped_.add();
-  } else {
-    owner_.onCleared(oldest.read, oldest.role);
+    return;
   }
+  if (auto* entry = recent_.find(oldest.read.epc, oldest.read.time)) entry->suspect = false;
+  owner_.onCleared(oldest.read, oldest.role);
 }
 
 void Ghosts::flush() {
@@ -79,7 +82,11 @@ bool Ghosts::isInRunOfSerials(const Read& read) {
     std::array<std::uint8_t, Epc::kMostBits / 8> room{};
     const auto bytes = read.epc.bytesInto(room);
     addTo(bytes, offset);
-    return recent_.find(Epc::fromBits(bytes, read.epc.bitCount()), read.time) != nullptr;
+    const Epc neighbour = Epc::fromBits(bytes, read.epc.bitCount());
+    // The same bit flipped in consecutive serials gives consecutive ghosts.
+    if (const auto* entry = recent_.find(neighbour, read.time)) return !entry->suspect;
+    // A large stock does not fit in the cache.
+    return owner_.isKnown(neighbour);
   });
 }
 

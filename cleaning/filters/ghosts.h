@@ -28,8 +28,9 @@ class Ghosts {
   bool admit(const Read& read, const AntennaRole& role) {
     RecentTags::Entry* entry = recent_.find(read.epc, read.time);
     if (entry == nullptr) return admitNew(read, role);
-    if (entry->withheld) [[unlikely]] {
-      clear(read.epc, *entry);
+    if (entry->suspect) [[unlikely]] {
+      entry->suspect = false;
+      clear(read.epc);
     }
     recent_.note(*entry, read);
     return true;
@@ -49,7 +50,8 @@ class Ghosts {
   };
 
   bool admitNew(const Read& read, const AntennaRole& role);
-  void clear(const Epc& epc, RecentTags::Entry& entry);
+  /// Passes on the tag's withheld read. False when it has none.
+  bool clear(const Epc& epc);
   bool looksLikeGhost(const Read& read, int least_twin_reads);
   bool isInRunOfSerials(const Read& read);
 

@@ -30,8 +30,8 @@ class RecentTags {
     std::uint16_t readers = 0;
     /// In this burst. It stops at 255.
     std::uint8_t reads = 0;
-    /// For the owner to use.
-    bool withheld = false;
+    /// For the owner to use: its only read is withheld, or was dropped.
+    bool suspect = false;
   };
 
   struct Twin {

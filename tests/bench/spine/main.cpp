@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <string>
 #include <unordered_map>
 
@@ -52,8 +51,7 @@ Read readNumber(std::size_t number, const Load& load) {
           : (number / load.tags + slot % load.reads_per_tag) / load.reads_per_tag;
   std::array<std::uint8_t, 12> sgtin{0x30, 0x34, 0x25, 0x7B, 0xF7, 0x19, 0x4E, 0x40};
   const auto tag = static_cast<std::uint32_t>(generation * load.tags + slot);
-  // A parity bit keeps any two tags two bits apart, so that none is dropped as another's ghost.
-  boost::endian::store_big_u32(&sgtin[8], 2 * tag + std::popcount(tag) % 2);
+  boost::endian::store_big_u32(&sgtin[8], tag);
   const std::uint64_t noise = mixBits(number);
   return {.time = Time(1s),
           .epc = Epc::fromBytes(sgtin),

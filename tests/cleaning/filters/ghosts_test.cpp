@@ -122,6 +122,47 @@ TEST_CASE("more suspects than can be withheld are let through") {
   CHECK(rig.events("arrival").size() == 1 + 16);
 }
 
+TEST_CASE("ghosts of consecutive serials do not vouch for each other") {
+  double second = 2.55;
+  SUBCASE("while the first is withheld") {}
+  SUBCASE("after the first was dropped") { second = 3.55; }
+  CleaningRig rig(kGhostShelf);
+  std::vector reads{rig.makeRead(2.05, "r:1", flipped(withSerial(100), 20), -45),
+                    rig.makeRead(second, "r:1", flipped(withSerial(101), 20), -45)};
+  for (int step = 0; step < 40; ++step) {
+    reads.push_back(rig.makeRead(0.1 * step, "r:1", withSerial(101), -45));
+  }
+  readBeside(rig, withSerial(100), reads);
+  CHECK(rig.events("arrival").size() == 2);
+  CHECK(rig.counter("cleaning.dropped.ghost") == 2);
+}
+
+TEST_CASE("a second read clears a suspect, however many tags came between") {
+  CleaningRig rig(kGhostShelf);
+  const Epc suspect = flipped(tag(1), 50);
+  std::vector reads{rig.makeRead(2.05, "r:1", suspect, -45),
+                    rig.makeRead(2.85, "r:1", suspect, -45)};
+  for (std::uint32_t number = 0; number < 24'000; ++number) {
+    reads.push_back(rig.makeRead(2.5, "other:1", tag(100 + number)));
+  }
+  readBeside(rig, tag(1), reads);
+  CHECK(rig.events("arrival", suspect).at(0).end == 2.05);
+  CHECK(rig.counter("cleaning.dropped.ghost") == 0);
+}
+
+TEST_CASE("the next serial vouches for a tag, however many tags came between") {
+  CleaningRig rig(kGhostShelf);
+  const Epc twin = withSerial(100 + 4096);
+  std::vector reads{rig.makeRead(0.05, "r:1", withSerial(101), -45),
+                    rig.makeRead(2.05, "r:1", withSerial(100), -45)};
+  for (std::uint32_t number = 0; number < 24'000; ++number) {
+    reads.push_back(rig.makeRead(1.05, "other:1", withSerial(1'000'000 + number)));
+  }
+  readBeside(rig, twin, reads);
+  CHECK(rig.events("arrival", withSerial(100)).size() == 1);
+  CHECK(rig.counter("cleaning.dropped.ghost") == 0);
+}
+
 TEST_CASE("a flood of new tags does not hide a ghost") {
   CleaningRig rig(kGhostShelf);
   std::vector reads{rig.makeRead(3.05, "r:1", flipped(tag(1), 50), -45)};
