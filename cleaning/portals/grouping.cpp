@@ -81,6 +81,10 @@ double Mover::weight() const {
 
 Duration Group::fringe() const { return std::clamp<Duration>((end - start) / 2, 1s, 2s); }
 
+bool Group::isGlimpsed() const {
+  return std::ranges::all_of(leaders, [](const Mover* mover) { return mover->shape.glimpsed; });
+}
+
 std::vector<Group> splitIntoGroups(std::span<const Mover> movers, Duration always_apart) {
   std::vector<const Mover*> leaders;
   for (const Mover& mover : movers) {

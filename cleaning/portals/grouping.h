@@ -35,6 +35,8 @@ struct Group {
 
   /// How far before `start` and after `end` a member may still be at its nearest.
   Duration fringe() const;
+  /// None of its leaders shows a hump.
+  bool isGlimpsed() const;
 };
 
 /// In order of time. Groups are told apart by how long their tags stay near, so the same rule fits

@@ -12,6 +12,10 @@ using LookPeriod = std::chrono::duration<std::int64_t, std::ratio<1, 5>>;
 
 /// A tag that comes later than this after listening began was not lying there all along.
 constexpr Duration kFirstInventory = 2s;
+/// In session 1, a tag that has just replied may stay silent for up to 5 s.
+constexpr Duration kSlowInventory = 6s;
+/// How long a tag that was glimpsed in that time is given to show that it lies there.
+constexpr Duration kSecondGlimpse = 21s;
 /// How long after a group's fringe it is watched, to see which tags stayed behind.
 constexpr Duration kAftermath = 1500ms;
 /// The wait of a group that has not clearly crossed, as it may be between the two sides' fields.
@@ -92,6 +96,7 @@ Slot Passage::admit(const Read& read) {
   visit.epc = read.epc;
   visit.timer_due = timer_due;
   visit.appeared = read.time - listeningSince() >= kFirstInventory;
+  visit.found_at_start = read.time - listeningSince() < kSlowInventory;
   return slot;
 }
 
@@ -230,11 +235,19 @@ bool Passage::mayYetLead(const Mover& mover, Time now) const {
 }
 
 bool Passage::isReady(const Group& group, Time now) const {
-  if (flood_.isUnsure()) return false;
+  if (flood_.isUnsure() || mayBeHeardAgain(group, now)) return false;
   if (usesTrigger() && now < trigger_.knownBy(group.centre)) return false;
   const Duration quiet = now - group.end;
   if (quiet < group.fringe() + kAftermath) return group.end - group.start >= kSettleAfter;
   return !hasSides() || quiet >= kBetweenSides || headingOf(group).evident;
+}
+
+bool Passage::mayBeHeardAgain(const Group& group, Time now) const {
+  if (now - group.start >= kSecondGlimpse || !group.isGlimpsed()) return false;
+  if (usesTrigger() && trigger_.windowFor(group.centre)) return false;
+  return std::ranges::any_of(group.leaders, [&](const Mover* mover) {
+    return mover->visit->found_at_start && !mover->visit->seemsStill(levels_);
+  });
 }
 
 Time Passage::listeningSince() const {

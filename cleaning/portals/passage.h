@@ -47,6 +47,8 @@ class Passage final : public Portal {
     double confidence = 1;
     double whole = 1;
     std::optional<Trigger::Window> window;
+    /// For any verdict on a group: one of its leaders showed a hump.
+    bool with_hump = false;
   };
 
   struct Candidate {
@@ -65,6 +67,7 @@ class Passage final : public Portal {
   bool goesByFarOff(const Shape& shape) const;
   bool mayYetLead(const Mover& mover, Time now) const;
   bool isReady(const Group& group, Time now) const;
+  bool mayBeHeardAgain(const Group& group, Time now) const;
   Time listeningSince() const;
   bool hasSides() const;
   bool usesTrigger() const;
@@ -73,6 +76,7 @@ class Passage final : public Portal {
   /// False when it would rather wait.
   bool judge(const Group& group, Time now, bool forced);
   Ruling ruleOn(const Group& group, float margin, Time now) const;
+  bool liesStill(const Mover& mover, Direction direction) const;
   Membership membershipOf(const Group& group, Direction direction) const;
   std::vector<Candidate> weigh(const Group& group, Direction direction, float margin) const;
   void report(const Group& group, Ruling ruling, std::span<const Candidate> candidates, Time now);

@@ -25,6 +25,7 @@ constexpr float kAboveStrays = 2;
 
 void Passage::sight(std::span<const Mover> movers, Time now) {
   for (const Mover& mover : movers) {
+    if (mover.visit->seemsStill(levels_)) continue;
     if (!mover.leads) {
       sightAlone(mover, now);
     } else if (hasRisen(mover, kRiseAlone, now)) {

@@ -75,9 +75,11 @@ Passage::Ruling Passage::ruleOn(const Group& group, float margin, Time now) cons
   Ruling ruling;
   if (hasSides()) ruling.heading = headingOf(group);
   const bool stays = now != kNever && now - group.end < kStillThere;
+  const auto lies_still = [&](const Mover* it) { return liesStill(*it, ruling.heading.direction); };
+  ruling.with_hump = !group.isGlimpsed();
   if (margin < 0) {
     ruling.verdict = Verdict::kOtherPortal;
-  } else if (stays && !ruling.heading.evident) {
+  } else if ((stays && !ruling.heading.evident) || std::ranges::all_of(group.leaders, lies_still)) {
     ruling.verdict = Verdict::kParked;
   } else if (hasSides() && ruling.heading.direction == Direction::kNone) {
     ruling.verdict = Verdict::kTurnedBack;
@@ -85,6 +87,14 @@ Passage::Ruling Passage::ruleOn(const Group& group, float margin, Time now) cons
   ruling.whole = ruling.confidence =
       chanceOf(2 * margin) * (hasSides() ? chanceOf(ruling.heading.odds) : 1);
   return ruling;
+}
+
+bool Passage::liesStill(const Mover& mover, Direction direction) const {
+  // Where each tag is reported once, one that comes straight back is heard just as when it went.
+  const Direction last = mover.visit->lastPass().direction;
+  const bool comes_back = !mover.visit->wasParked() && last != Direction::kNone &&
+                          direction != Direction::kNone && direction != last;
+  return !comes_back && mover.visit->seemsStill(levels_);
 }
 
 Membership Passage::membershipOf(const Group& group, Direction direction) const {
@@ -96,10 +106,12 @@ std::vector<Passage::Candidate> Passage::weigh(const Group& group, Direction dir
                                                float margin) const {
   const Membership membership = membershipOf(group, direction);
   std::vector<Candidate> candidates;
+  const bool glimpsed = group.isGlimpsed();
   bool stands_out = false;
   for (const auto* movers : {&group.leaders, &group.others}) {
     for (const Mover* mover : *movers) {
       if (!mover->visit->isMoving() || (hasSides() && contradicts(*mover, direction))) continue;
+      if (glimpsed && liesStill(*mover, direction)) continue;
       const float own = rivalFor(*mover, group).margin;
       if (own < std::min(-kClearlyElsewhere, margin - 2 * kClearlyElsewhere)) continue;
       const Signs signs = membership.signsOf(*mover->visit);
@@ -138,6 +150,7 @@ void Passage::report(const Group& group, Ruling ruling, std::span<const Candidat
 Verdict Passage::verdictOnStray(const Mover& mover, Time now) const {
   if (rivalFor(mover).margin < 0) return Verdict::kOtherPortal;
   if (now - mover.shape.hump_end < kStillThere || mover.visit->wasParked()) return Verdict::kParked;
+  if (mover.visit->seemsStill(levels_)) return Verdict::kParked;
   return hasSides() && mover.shape.peak >= levels_.near() ? Verdict::kTurnedBack : Verdict::kFaint;
 }
 
@@ -173,7 +186,7 @@ void Passage::conclude(const Mover& mover, const Ruling& ruling, Time now) {
   }
   if (passes) context_.listener.onPass(std::move(pass));
 
-  visit.rest(now, ruling.verdict, ruling.heading.direction, levels_);
+  visit.rest(now, ruling.verdict, ruling.heading.direction, ruling.with_hump, levels_);
   if (visit.timer_due == kNever) {
     visit.timer_due = now + Visit::kUpkeepPeriod;
     context_.timers.set({visit.timer_due, spec_.place, mover.slot});

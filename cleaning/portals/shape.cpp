@@ -16,6 +16,9 @@ constexpr float kTopDepth = 6;
 constexpr float kAtItsBest = 5;
 /// The opening and the closing each reach one part in this many into the time at the best.
 constexpr int kEndShare = 5;
+/// A side follows a tag when it has this many samples of it within this time.
+constexpr std::size_t kSamplesToFollow = 5;
+constexpr Duration kTimeToFollow = 1500ms;
 
 class MeanTime {
  public:
@@ -35,6 +38,19 @@ class MeanTime {
   double sum_ = 0;
   double squares_ = 0;
 };
+
+bool showsHump(std::span<const Sample> samples, Side side, float side_peak) {
+  std::array<Time, kSamplesToFollow - 1> latest{};
+  std::size_t count = 0;
+  for (const Sample& sample : samples) {
+    if (sample.side != side) continue;
+    if (sample.dbm() <= side_peak - 2 * kHumpDepth) return true;
+    Time& oldest = latest[count % latest.size()];
+    if (count++ >= latest.size() && sample.time - oldest <= kTimeToFollow) return true;
+    oldest = sample.time;
+  }
+  return false;
+}
 
 void findHump(std::span<const Sample> samples, Shape& shape) {
   MeanTime hump;
@@ -108,6 +124,9 @@ Shape shapeOf(std::span<const Sample> samples, float edge) {
     side_peak = std::max(side_peak, sample.dbm());
   }
   shape.peak = std::max(shape.side_peaks[0], shape.side_peaks[1]);
+  shape.glimpsed = std::ranges::none_of(std::array{Side::kInside, Side::kOutside}, [&](Side side) {
+    return showsHump(samples, side, shape.side_peaks[indexOf(side)]);
+  });
   findHump(samples, shape);
   findCourse(samples, edge, shape);
   return shape;

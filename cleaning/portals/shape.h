@@ -28,6 +28,9 @@ struct Shape {
   std::array<float, 2> side_peaks{kUnheard, kUnheard};
   /// When it first came about as near as it ever did.
   Time peaked;
+  /// Its reads are too far apart, and too alike, to show a hump. They could be of a tag that went
+  /// by, or of one that lies still and is read now and then.
+  bool glimpsed = false;
 
   /// The hump is the time for which it was less than about twice as far away as at its nearest,
   /// or one side heard it at that side's best.

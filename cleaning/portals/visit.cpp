@@ -27,6 +27,8 @@ constexpr Duration kJustNow = 1s;
 constexpr Duration kFading = 300ms;
 /// A tag that stands within this many dB of the usual pass is in the portal, not beside it.
 constexpr float kInPortal = 6;
+/// Nothing that goes through stays at its nearest for this long.
+constexpr Duration kLongestGlimpse = 8s;
 
 }  // namespace
 
@@ -36,6 +38,9 @@ bool Visit::add(const Read& read, const AntennaRole& role, const Levels& levels)
   const bool starts =
       is_first || (!moving_ && read.time >= last_read_ &&
                    wakes(read.time, role.side, static_cast<float>(centi_dbm) / 100, levels));
+  // One read, long ago, is no sign that the tag has lain here since.
+  if (resting_level_.reads() == 1 && read.time - last_read_ > kHistory) resting_level_ = {};
+  if (!starts && !moving_) resting_level_.add(role.side, static_cast<float>(centi_dbm) / 100);
   if (starts) {
     moving_ = true;
     sighted = false;
@@ -85,7 +90,15 @@ std::span<const Sample> Visit::historyBefore(Time time) const {
   return trace_.between(std::max(history_from_, time - kHistory), time);
 }
 
-void Visit::rest(Time now, Verdict verdict, Direction direction, const Levels& levels) {
+bool Visit::seemsStill(const Levels& levels) const {
+  const Shape& motion = shape(levels);
+  if (!motion.glimpsed || dwelling_) return false;
+  if (found_at_start && motion.hump_end - motion.hump_start > kLongestGlimpse) return true;
+  return resting_level_.explains(motion, levels.edge());
+}
+
+void Visit::rest(Time now, Verdict verdict, Direction direction, bool with_hump,
+                 const Levels& levels) {
   const Shape was = shape(levels);
   const bool went = verdict == Verdict::kPass || verdict == Verdict::kTurnedBack ||
                     verdict == Verdict::kRepeat || verdict == Verdict::kNoTrigger;
@@ -96,6 +109,12 @@ void Visit::rest(Time now, Verdict verdict, Direction direction, const Levels& l
     level_[indexOf(side)] = std::max(least, peakOf(recent, side));
   }
   if (verdict == Verdict::kFlood) level_ = {kUnheard, kUnheard};
+  if (went && (with_hump || !was.glimpsed)) {
+    resting_level_ = {};
+  } else if (verdict != Verdict::kOtherPortal && verdict != Verdict::kFlood) {
+    // With no hump, even a pass does not show that the tag has left.
+    for (const Sample& it : trace_.between(began_, kNever)) resting_level_.add(it.side, it.dbm());
+  }
   noteDwelling(now, verdict, levels);
   if (verdict == Verdict::kPass) last_pass_ = {was.crossing, was.peak, direction};
   if (went) history_from_ = std::min(now, was.hump_end + kJustNow);
@@ -103,6 +122,7 @@ void Visit::rest(Time now, Verdict verdict, Direction direction, const Levels& l
     parked_ = !went;
     appeared = false;
   }
+  found_at_start = false;
   moving_ = false;
   last_strong_ = now;
 }

@@ -5,6 +5,7 @@
 
 #include "cleaning/output/findings.h"
 #include "cleaning/portals/levels.h"
+#include "cleaning/portals/resting_level.h"
 #include "cleaning/portals/shape.h"
 #include "cleaning/portals/verdict.h"
 #include "core/observation.h"
@@ -26,6 +27,8 @@ class Visit {
   bool sighted = false;
   /// The portal was listening, and did not hear it, just before it came.
   bool appeared = false;
+  /// It was first heard so soon after listening began that it may have lain there all along.
+  bool found_at_start = false;
   /// The portal that this one last left the tag to, and that crossing's time.
   PlaceId conceded_to = PlaceId::kNowhere;
   Time conceded_at = kLongAgo;
@@ -57,7 +60,11 @@ class Visit {
   bool wasParked() const { return parked_; }
   const LastPass& lastPass() const { return last_pass_; }
 
-  void rest(Time now, Verdict verdict, Direction direction, const Levels& levels);
+  /// It is only glimpsed, and about as strongly as when it was heard before.
+  bool seemsStill(const Levels& levels) const;
+
+  /// `with_hump` says that a tag of its group showed one, and so that the group really moved.
+  void rest(Time now, Verdict verdict, Direction direction, bool with_hump, const Levels& levels);
   /// For a resting tag, every kUpkeepPeriod. False when it can be forgotten.
   bool keepUp(Time now);
   static constexpr Duration kUpkeepPeriod = 10s;
@@ -79,6 +86,7 @@ class Visit {
   LastPass last_pass_;
   /// By side: the level at which it rests.
   std::array<float, 2> level_{kUnheard, kUnheard};
+  RestingLevel resting_level_;
   std::optional<float> dwelling_;
   AntennaSet last_antennas_ = 0;
   bool moving_ = false;
