@@ -11,6 +11,8 @@ namespace {
 constexpr Duration kNow = 1s;
 /// It is compared with those from before this, which is long enough for a slow belt to move it.
 constexpr Duration kEarlier = 4s;
+/// Long enough for a tag that lies still to be heard on a good channel.
+constexpr Duration kFirstReads = 2s;
 /// The rise, in dB, that shows a tag to be moving: on its own, and amid others that are.
 constexpr float kRiseAlone = 9;
 constexpr float kRiseInGroup = 3;
@@ -72,12 +74,21 @@ bool Passage::hasRisen(const Mover& mover, float least, Time now) const {
   }
   const auto recent = visit.trace().between(now - kNow, kNever);
   auto before = visit.historyBefore(now - kEarlier);
-  if (before.empty() && !visit.appeared) {
+  const bool may_have_lain = visit.found_at_start && (!visit.appeared || mover.shape.glimpsed);
+  if (may_have_lain) {
+    // Its first read or two may have been in a fade.
+    const Time until = std::clamp(now - kNow, visit.began() + Duration(kNow) / 2,
+                                  std::max(visit.began() + kFirstReads, now - kEarlier));
+    before = visit.trace().between(kLongAgo, until);
+  } else if (before.empty() && !visit.appeared) {
     // Of a tag that may have lain there all along, only its first reads say how it was heard.
     before = visit.trace().between(kLongAgo, visit.began() + Duration(kNow) / 2);
   }
   const auto rise = [&](Side side) {
-    return peakOf(recent, side) - std::max(peakOf(before, side), levels_.edge());
+    float was = peakOf(before, side);
+    // So few reads may all have missed one side by chance.
+    if (was == kUnheard && may_have_lain && mover.shape.glimpsed) was = peakOf(before);
+    return peakOf(recent, side) - std::max(was, levels_.edge());
   };
   return std::max(rise(Side::kInside), rise(Side::kOutside)) >= least &&
          rivalFor(visit, now - kNow, kNever).margin > 0;

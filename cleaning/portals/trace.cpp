@@ -94,6 +94,17 @@ float peakOf(std::span<const Sample> samples, Side side) {
   return peak;
 }
 
+float meanOf(std::span<const Sample> samples, Side side) {
+  float sum = 0;
+  float count = 0;
+  for (const Sample& sample : samples) {
+    if (sample.side != side) continue;
+    sum += sample.dbm();
+    ++count;
+  }
+  return count == 0 ? kUnheard : sum / count;
+}
+
 double powerOf(std::span<const Sample> samples) {
   double power = 0;
   for (const Sample& sample : samples) power += sample.power;

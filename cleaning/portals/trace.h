@@ -49,6 +49,8 @@ inline constexpr float kUnheard = -200;
 
 float peakOf(std::span<const Sample> samples);
 float peakOf(std::span<const Sample> samples, Side side);
+/// Of their strengths in dBm, or kUnheard.
+float meanOf(std::span<const Sample> samples, Side side);
 double powerOf(std::span<const Sample> samples);
 AntennaSet antennasOf(std::span<const Sample> samples);
 

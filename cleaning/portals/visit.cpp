@@ -27,6 +27,9 @@ constexpr Duration kJustNow = 1s;
 constexpr Duration kFading = 300ms;
 /// A tag that stands within this many dB of the usual pass is in the portal, not beside it.
 constexpr float kInPortal = 6;
+/// A tag has come there if its mean has risen by this many dB. From fewer samples, it takes more.
+constexpr float kCameNearer = 6;
+constexpr std::size_t kSamplesOfApproach = 3;
 /// Nothing that goes through stays at its nearest for this long.
 constexpr Duration kLongestGlimpse = 8s;
 
@@ -136,8 +139,19 @@ void Visit::noteDwelling(Time now, Verdict verdict, const Levels& levels) {
     dwelling_.reset();
     return;
   }
-  const auto approach = trace_.between(kLongAgo, was.hump_start);
-  if (!dwelling_ && !approach.empty()) dwelling_ = was.course.opening;
+  if (!dwelling_ && wasSeenComing(was)) dwelling_ = was.course.opening;
+}
+
+bool Visit::wasSeenComing(const Shape& shape) const {
+  // Fading puts single reads of a still tag far below its peak, but does not move their mean.
+  const auto approach = trace_.between(kLongAgo, shape.hump_start);
+  if (approach.empty()) return false;
+  const float least = approach.size() < kSamplesOfApproach ? kHumpDepth : kCameNearer;
+  const auto standing = trace_.between(shape.hump_start, kNever);
+  return std::ranges::any_of(std::array{Side::kInside, Side::kOutside}, [&](Side side) {
+    const float before = meanOf(approach, side);
+    return meanOf(standing, side) - (before == kUnheard ? peakOf(approach) : before) >= least;
+  });
 }
 
 bool Visit::keepUp(Time now) {

@@ -71,6 +71,7 @@ class Visit {
 
  private:
   bool wakes(Time time, Side side, float dbm, const Levels& levels);
+  bool wasSeenComing(const Shape& shape) const;
   void noteDwelling(Time now, Verdict verdict, const Levels& levels);
 
   Trace trace_;

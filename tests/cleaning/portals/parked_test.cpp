@@ -49,6 +49,29 @@ TEST_CASE("a tag that turns up and is then read at random times passes at most o
   }
 }
 
+TEST_CASE("fading gives a strong parked tag no pass or sighting, even when its reads end") {
+  for (const bool sided : {true, false}) {
+    for (const double period : {0.25, 0.5, 2.0}) {
+      CAPTURE(sided);
+      CAPTURE(period);
+      CleaningRig rig(sided ? kDoorSite : kGateSite);
+      Traffic traffic(rig);
+      Random random(3);
+      for (const Epc& epc : tags(0, 4)) {
+        for (int at = 0; at * period < 150; ++at) {
+          // Bell-shaped, with a deviation of 3 dB.
+          double dbm = -52;
+          for (int part = 0; part < 3; ++part) dbm += random.between(-3, 3);
+          glimpse(traffic, sided, at * period, epc, dbm);
+        }
+      }
+      traffic.play();
+      CHECK(rig.events("pass").empty());
+      CHECK(rig.events("sighting").empty());
+    }
+  }
+}
+
 TEST_CASE("a reader that reports each tag once gives a pass each time that it comes by") {
   for (const bool sided : {true, false}) {
     CAPTURE(sided);
