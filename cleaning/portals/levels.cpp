@@ -81,6 +81,11 @@ void Levels::notePass(std::span<const Sample> samples) {
   for (const Sample& sample : samples) of_samples_.add(sample.antennas, kSampleFading);
 }
 
+void Levels::noteLoad(bool with_hump) {
+  constexpr int kMostExcess = 8;
+  hump_excess_ = std::clamp(hump_excess_ + (with_hump ? 1 : -1), -kMostExcess, kMostExcess);
+}
+
 float Levels::near() const {
   return std::max(edge_ + kNearAboveEdge, usualPeak().value_or(kUnheard) - kNearBelowUsual);
 }

@@ -20,6 +20,7 @@ class Levels {
   /// Brings edge() up to date with the reads.
   void refresh();
   void notePass(std::span<const Sample> samples);
+  void noteLoad(bool with_hump);
   void noteStray(float peak) { strays_.add(peak); }
 
   /// How a tag at the edge of the field is heard. It is about the same for every tag, as one that
@@ -29,6 +30,8 @@ class Levels {
   float near() const;
   /// The median peak of the latest passes.
   std::optional<float> usualPeak() const { return passes_.value(); }
+  /// Most of the latest loads showed a hump, so the reader does not report each tag only once.
+  bool seesHumps() const { return hump_excess_ > 0; }
   /// A level that few of the latest strays reached.
   std::optional<float> strayPeak() const { return strays_.value(); }
   /// The side that reads less, and so has fewer strays before it: at a dock, the trailer's.
@@ -73,6 +76,7 @@ class Levels {
   std::array<std::uint32_t, 256> reads_{};
   std::uint32_t read_count_ = 0;
   std::int32_t outside_excess_ = 0;
+  int hump_excess_ = 0;
   float edge_ = kUsualEdge;
   Quantile passes_{0.5, 101};
   Quantile strays_{0.99, 500};

@@ -14,7 +14,7 @@ using LookPeriod = std::chrono::duration<std::int64_t, std::ratio<1, 5>>;
 constexpr Duration kFirstInventory = 2s;
 /// In session 1, a tag that has just replied may stay silent for up to 5 s.
 constexpr Duration kSlowInventory = 6s;
-/// How long a tag that was glimpsed in that time is given to show that it lies there.
+/// How long a tag that may lie there is given to show it, by being read again.
 constexpr Duration kSecondGlimpse = 21s;
 /// How long after a group's fringe it is watched, to see which tags stayed behind.
 constexpr Duration kAftermath = 1500ms;
@@ -245,9 +245,10 @@ bool Passage::isReady(const Group& group, Time now) const {
 bool Passage::mayBeHeardAgain(const Group& group, Time now) const {
   if (now - group.start >= kSecondGlimpse || !group.isGlimpsed()) return false;
   if (usesTrigger() && trigger_.windowFor(group.centre)) return false;
-  return std::ranges::any_of(group.leaders, [&](const Mover* mover) {
-    return mover->visit->found_at_start && !mover->visit->seemsStill(levels_);
-  });
+  const auto may_lie = [&](const Mover* mover) { return mover->visit->mayLieThere(levels_); };
+  const auto is_still = [&](const Mover* mover) { return mover->visit->seemsStill(levels_); };
+  return std::ranges::all_of(group.leaders, may_lie) &&
+         !std::ranges::all_of(group.leaders, is_still);
 }
 
 Time Passage::listeningSince() const {

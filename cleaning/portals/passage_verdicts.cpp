@@ -128,6 +128,7 @@ std::vector<Passage::Candidate> Passage::weigh(const Group& group, Direction dir
 void Passage::report(const Group& group, Ruling ruling, std::span<const Candidate> candidates,
                      Time now) {
   if (candidates.empty()) return;
+  levels_.noteLoad(ruling.with_hump);
   if (usesTrigger()) {
     // The window of a load that was under way when listening began may have been missed.
     const bool cut_off = group.start < listeningSince() + kCutOff;

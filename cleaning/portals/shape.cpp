@@ -52,6 +52,16 @@ bool showsHump(std::span<const Sample> samples, Side side, float side_peak) {
   return false;
 }
 
+bool areIsolated(std::span<const Sample> samples) {
+  constexpr Duration kUsualPass = 2500ms;
+  std::array<Time, 2> last{kLongAgo, kLongAgo};
+  for (const Sample& sample : samples) {
+    if (last[indexOf(sample.side)] > sample.time - kUsualPass) return false;
+    last[indexOf(sample.side)] = sample.time;
+  }
+  return true;
+}
+
 void findHump(std::span<const Sample> samples, Shape& shape) {
   MeanTime hump;
   shape.hump_start = shape.peaked = kNever;
@@ -127,6 +137,7 @@ Shape shapeOf(std::span<const Sample> samples, float edge) {
   shape.glimpsed = std::ranges::none_of(std::array{Side::kInside, Side::kOutside}, [&](Side side) {
     return showsHump(samples, side, shape.side_peaks[indexOf(side)]);
   });
+  shape.isolated = shape.glimpsed && areIsolated(samples);
   findHump(samples, shape);
   findCourse(samples, edge, shape);
   return shape;

@@ -31,6 +31,8 @@ struct Shape {
   /// Its reads are too far apart, and too alike, to show a hump. They could be of a tag that went
   /// by, or of one that lies still and is read now and then.
   bool glimpsed = false;
+  /// More than that, no side read it twice in the time that a pass takes.
+  bool isolated = false;
 
   /// The hump is the time for which it was less than about twice as far away as at its nearest,
   /// or one side heard it at that side's best.

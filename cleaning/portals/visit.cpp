@@ -93,10 +93,15 @@ std::span<const Sample> Visit::historyBefore(Time time) const {
   return trace_.between(std::max(history_from_, time - kHistory), time);
 }
 
+bool Visit::mayLieThere(const Levels& levels) const {
+  const Shape& motion = shape(levels);
+  return (found_at_start && motion.glimpsed) || (motion.isolated && levels.seesHumps());
+}
+
 bool Visit::seemsStill(const Levels& levels) const {
   const Shape& motion = shape(levels);
   if (!motion.glimpsed || dwelling_) return false;
-  if (found_at_start && motion.hump_end - motion.hump_start > kLongestGlimpse) return true;
+  if (mayLieThere(levels) && motion.hump_end - motion.hump_start > kLongestGlimpse) return true;
   return resting_level_.explains(motion, levels.edge());
 }
 

@@ -60,6 +60,8 @@ class Visit {
   bool wasParked() const { return parked_; }
   const LastPass& lastPass() const { return last_pass_; }
 
+  /// It is only glimpsed, where that is more like a tag that lies there than one that goes by.
+  bool mayLieThere(const Levels& levels) const;
   /// It is only glimpsed, and about as strongly as when it was heard before.
   bool seemsStill(const Levels& levels) const;
 

@@ -49,6 +49,22 @@ TEST_CASE("a tag that turns up and is then read at random times passes at most o
   }
 }
 
+TEST_CASE("where loads show humps, a tag that turns up and is seldom read never passes") {
+  for (const bool sided : {true, false}) {
+    for (const double period : {3.0, 7.0, 20.0}) {
+      CAPTURE(sided);
+      CAPTURE(period);
+      CleaningRig rig(sided ? kDoorSite : kGateSite);
+      Traffic traffic(rig);
+      traffic.move(tags(10, 3), through(10), sided ? doorPosts() : gatePosts());
+      for (int at = 0; at < 8; ++at) glimpse(traffic, sided, 30 + at * period, tag(1), -55);
+      traffic.play();
+      CHECK(rig.events("pass").size() == 3);
+      CHECK(rig.events("pass", tag(1)).empty());
+    }
+  }
+}
+
 TEST_CASE("fading gives a strong parked tag no pass or sighting, even when its reads end") {
   for (const bool sided : {true, false}) {
     for (const double period : {0.25, 0.5, 2.0}) {
