@@ -40,7 +40,8 @@ Heading headingOf(const Course& course) {
           3.0 * std::min(std::abs(course.lag) / kClearLag, 1.0F)};
 }
 
-/// kNone unless the tag's own reads leave no doubt.
+}  // namespace
+
 Direction certainDirectionOf(const Mover& mover) {
   const Course course = courseOf(mover);
   const Heading heading = headingOf(course);
@@ -48,8 +49,6 @@ Direction certainDirectionOf(const Mover& mover) {
                        lesserEnd(course) >= kCertainSide;
   return certain ? heading.direction : Direction::kNone;
 }
-
-}  // namespace
 
 Heading headingOf(const Group& group) {
   // Where two loads meet in the door, this is the heading of the larger.

@@ -16,6 +16,8 @@ struct Heading {
 
 /// Of the group's leaders together.
 Heading headingOf(const Group& group);
+/// kNone unless the tag's own reads leave no doubt.
+Direction certainDirectionOf(const Mover& mover);
 /// True when the tag's own reads leave no doubt that it went the other way.
 bool contradicts(const Mover& mover, Direction direction);
 

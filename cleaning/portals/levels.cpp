@@ -87,8 +87,10 @@ void Levels::noteLoad(bool with_hump) {
 }
 
 float Levels::near() const {
-  return std::max(edge_ + kNearAboveEdge, usualPeak().value_or(kUnheard) - kNearBelowUsual);
+  return std::max(nearWithProof(), usualPeak().value_or(kUnheard) - kNearBelowUsual);
 }
+
+float Levels::nearWithProof() const { return edge_ + kNearAboveEdge; }
 
 double Levels::surpriseOfMissing(AntennaSet antennas, int reads) const {
   constexpr double kNepersPerDecibel = 0.2303;

@@ -28,6 +28,8 @@ class Levels {
   float edge() const { return edge_; }
   /// A tag that peaks below this is not believed on its own.
   float near() const;
+  /// The same for a tag with other proof that it went through, however strong other passes were.
+  float nearWithProof() const;
   /// The median peak of the latest passes.
   std::optional<float> usualPeak() const { return passes_.value(); }
   /// Most of the latest loads showed a hump, so the reader does not report each tag only once.

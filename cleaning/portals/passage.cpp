@@ -196,7 +196,7 @@ Mover Passage::moverAt(Slot slot) const {
 bool Passage::leads(const Mover& mover) const {
   const Shape& shape = mover.shape;
   const Visit& visit = *mover.visit;
-  if (shape.peak < levels_.near()) return false;
+  if (!isNear(mover)) return false;
   if (hasSides() && shape.weakerSide() < levels_.edge() + kClearOfEdge) return false;
   if (goesByFarOff(shape)) return false;
   // A tag that is heard no better than where it lay has not come in.
@@ -206,6 +206,16 @@ bool Passage::leads(const Mover& mover) const {
   };
   if (std::max(rise(Side::kInside), rise(Side::kOutside)) < kCameIn) return false;
   return rivalFor(mover).margin > -kClearlyElsewhere;
+}
+
+bool Passage::isNear(const Mover& mover) const {
+  const Shape& shape = mover.shape;
+  if (shape.peak >= levels_.near()) return true;
+  // Goods that absorb the signal make a whole load weak, however near it comes.
+  // On a belt a window proves nothing: side lobes hear other cartons while the beam is blocked.
+  if (!hasSides() || shape.peak < levels_.nearWithProof() || shape.glimpsed) return false;
+  return certainDirectionOf(mover) != Direction::kNone ||
+         (usesTrigger() && trigger_.wasBlockedFor(shape.crossing));
 }
 
 bool Passage::goesByFarOff(const Shape& shape) const {

@@ -64,6 +64,7 @@ class Passage final : public Portal {
   std::vector<Mover> gatherMovers(Time now);
   Mover moverAt(Slot slot) const;
   bool leads(const Mover& mover) const;
+  bool isNear(const Mover& mover) const;
   bool goesByFarOff(const Shape& shape) const;
   bool mayYetLead(const Mover& mover, Time now) const;
   bool isReady(const Group& group, Time now) const;

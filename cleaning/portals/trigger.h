@@ -28,6 +28,8 @@ class Trigger {
   /// how far off `crossing` may be, as for a load that stopped in the portal.
   std::optional<Window> windowFor(Time crossing, Duration leeway = {}) const;
   std::optional<Window> window(std::uint64_t number) const;
+  /// True when the crossing, less the offset, is right inside a window.
+  bool wasBlockedFor(Time crossing) const { return isInWindow(crossing - offset_); }
   /// By this time, any window for `crossing` has begun.
   Time knownBy(Time crossing) const;
   /// The shortest time between two of the latest windows, or a long time.

@@ -106,6 +106,28 @@ TEST_CASE("a tag too weak to be believed alone passes with its pallet") {
   }
 }
 
+TEST_CASE("a weak pallet passes after a strong tag, given a clear handover or a window") {
+  for (const bool triggered : {true, false}) {
+    CAPTURE(triggered);
+    CleaningRig rig(std::string(kDoorSite) + (triggered ? "portals.door.trigger = 'r:1'" : ""));
+    // Antennas this close together give no clear handover.
+    const double apart = triggered ? 0.2 : 0.6;
+    const auto posts = [&](double dbm) {
+      return std::vector<Post>{{"r:1", -apart, dbm}, {"r:2", apart, dbm}};
+    };
+    Traffic traffic(rig);
+    traffic.move({tag(99)}, through(10), posts(-32));
+    traffic.move(tags(0, 10), through(60), posts(-59));
+    if (triggered) {
+      traffic.block(9, 11);
+      traffic.block(59, 61);
+    }
+    traffic.play();
+    REQUIRE(rig.events("load").size() == 2);
+    CHECK(rig.events("load")[1].epcs() == tags(0, 10));
+  }
+}
+
 TEST_CASE("forklifts in convoy, or meeting in the door, are separate loads") {
   for (const auto& [crossing, speed] : {std::pair{22.5, 2.0}, {20.2, -2.0}}) {
     CleaningRig rig(kDoorSite);
