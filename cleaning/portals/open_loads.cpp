@@ -9,8 +9,13 @@ namespace {
 constexpr Duration kStragglerWait = 3s;
 /// A beam that is blocked for this long is stuck, and what went through is reported in parts.
 constexpr Duration kLongestOpenLoad = 2min;
+constexpr std::size_t kClosedRemembered = 64;
 
 }  // namespace
+
+bool OpenLoads::isClosed(const Trigger::Window& window, Direction direction) const {
+  return std::ranges::count(closed_, std::pair(window.number, direction)) != 0;
+}
 
 void OpenLoads::add(Pass& pass, double confidence, const std::optional<Trigger::Window>& window,
                     Time now) {
@@ -45,6 +50,8 @@ void OpenLoads::closeFinished(Time now, const Trigger& trigger,
     const bool waits = std::ranges::count(awaited, open.window->number) != 0 &&
                        now - std::max(open.last_added, open.window->end) < kStragglerWait;
     if (!stuck && (!ended || waits)) return false;
+    if (ended) closed_.emplace_back(open.window->number, open.load.direction);
+    if (closed_.size() > kClosedRemembered) closed_.pop_front();
     report(open, stuck);
     return true;
   });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "cleaning/portals/portal.h"
@@ -15,6 +17,9 @@ class OpenLoads {
   OpenLoads(PlaceId portal, const Portal::Context& context) : portal_(portal), context_(context) {}
 
   bool empty() const { return loads_.empty(); }
+
+  /// True when this window has ended and its load in this direction has been reported.
+  bool isClosed(const Trigger::Window& window, Direction direction) const;
 
   /// Puts the pass in its load, and gives it that load's id. `confidence` is in the whole of the
   /// group that it came with.
@@ -39,6 +44,8 @@ class OpenLoads {
   PlaceId portal_;
   Portal::Context context_;
   std::vector<Open> loads_;
+  /// The latest windows that have had their load, by number.
+  std::deque<std::pair<std::uint64_t, Direction>> closed_;
 };
 
 }  // namespace edge::cleaning

@@ -40,6 +40,11 @@ bool isRepeat(const Mover& mover, const Heading& heading) {
   return !heading.evident || (heading.direction == last.direction && since < kEcho / 2);
 }
 
+bool roseAndFell(const Mover* mover) {
+  const Shape& shape = mover->shape;
+  return shape.first < shape.hump_start && shape.hump_end < mover->visit->lastRead();
+}
+
 }  // namespace
 
 bool Passage::judge(const Group& group, Time now, bool forced) {
@@ -135,6 +140,13 @@ void Passage::report(const Group& group, Ruling ruling, std::span<const Candidat
     if (!cut_off) trigger_.learn(group.centre);
     ruling.window = trigger_.windowFor(group.centre, (group.end - group.start) / 2 + 1s);
     if (!ruling.window && !cut_off) ruling.verdict = Verdict::kNoTrigger;
+    if (ruling.window && loads_.isClosed(*ruling.window, ruling.heading.direction)) {
+      // The window is another load's. Tags that plainly went by are reported without it.
+      ruling.window.reset();
+      if (!ruling.heading.evident && std::ranges::none_of(group.leaders, roseAndFell)) {
+        ruling.verdict = Verdict::kNoTrigger;
+      }
+    }
   }
   for (const Candidate& it : candidates) ruling.whole *= chanceOf(std::abs(it.odds));
   for (const auto& [mover, odds] : candidates) {

@@ -66,6 +66,42 @@ TEST_CASE("a window with no tags, or tags with no window, make no load") {
   CHECK(rig.counter("cleaning.verdict.no_trigger") == 3);
 }
 
+TEST_CASE("a window gives one load, though a tag that stood nearby is judged after it") {
+  CleaningRig rig(kBeltSite);
+  Traffic traffic(rig);
+  traffic.block(19, 21);
+  traffic.move(tags(0, 5), {{19, -2}, {21, 2}}, gatePosts());
+  for (int step = 0; step <= 35; ++step) traffic.add(17 + step * 0.2, "r:1", tag(9), -57);
+  traffic.play();
+  REQUIRE(rig.events("load").size() == 1);
+  CHECK(rig.events("load")[0].epcs() == tags(0, 5));
+  CHECK(rig.counter("cleaning.verdict.no_trigger") == 1);
+}
+
+TEST_CASE("a carton whose nearest window has had its load is reported without it") {
+  CleaningRig rig(kBeltSite);
+  Traffic traffic(rig);
+  traffic.block(19, 21);
+  traffic.move(tags(0, 4), through(20, 3), gatePosts());
+  traffic.move(tags(10, 4), through(23.2, kBeltSpeed * 2), gatePosts());
+  traffic.play();
+  const auto loads = rig.events("load");
+  REQUIRE(loads.size() == 2);
+  CHECK(loads[0].start == doctest::Approx(19));
+  CHECK(loads[1].epcs() == tags(10, 4));
+  CHECK(loads[1].start > 22);
+}
+
+TEST_CASE("only a load that was under way at the start needs no window") {
+  CleaningRig rig(kBeltSite);
+  Traffic traffic(rig);
+  traffic.move(tags(0, 3), {{0, -1.5}, {5, 6}}, gatePosts());
+  traffic.move(tags(10, 3), through(30), gatePosts());
+  traffic.play();
+  REQUIRE(rig.events("load").size() == 1);
+  CHECK(rig.events("load")[0].epcs() == tags(0, 3));
+}
+
 TEST_CASE("a beam that flickers within a load makes one window") {
   CleaningRig rig(kBeltSite);
   Traffic traffic(rig);
