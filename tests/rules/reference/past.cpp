@@ -88,7 +88,8 @@ std::vector<Tuple> heldBy(const Window& window, const std::vector<Tuple>& entere
                           const Scope& scope) {
   std::vector<Tuple> held;
   std::vector<Values> later_partitions;
-  for (const Tuple& tuple : std::vector(entered.rbegin(), entered.rend())) {
+  const std::vector newest_first(entered.rbegin(), entered.rend());
+  for (const Tuple& tuple : newest_first) {
     const Duration age = scope.past->now - tuple[slot]->time;
     if (window.range > 0s && (scope.at_step ? age > window.range : age >= window.range)) break;
     if (window.rows > 0) {
