@@ -117,7 +117,7 @@ TEST_CASE("an error names its cause") {
        "in a Digital Link the key comes before the serial"},
   };
   for (const auto& [text, cause] : cases) {
-    const std::string error = test::errorOf([&text = text] { Epc::parse(text); });
+    const std::string error = test::errorOf([&given = text] { Epc::parse(given); });
     const std::string wanted = " is not an EPC: " + cause;
     CHECK(error.substr(std::min(error.find(" is not an EPC"), error.size()), wanted.size()) ==
           wanted);
