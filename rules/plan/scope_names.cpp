@@ -17,7 +17,6 @@ std::optional<Expression> eventField(Slot slot, std::string_view name, const Loc
     return Expression{.op = op,
                       .type = op == kUncertain ? type::kBoolean : type::kTime,
                       .slot = slot,
-                      .timely = op == kTime,
                       .reads = only(slot),
                       .label = word,
                       .where = where};
@@ -66,6 +65,8 @@ std::optional<Expression> QueryScope::fieldOf(Slot slot, std::string_view name,
              .where = where};
   } else if (source.kind == Source::Kind::kStream || source.kind == Source::Kind::kClock) {
     field = eventField(slot, name, where);
+    // A filter sees the event before its DELAY has changed this.
+    if (field && field->op == Expression::Op::kTime) field->timely = source.delay > 0us;
   }
   const bool alone = outer_ == nullptr && !written_.pattern && written_.relations.size() == 1;
   if (field && !alone && source.kind != Source::Kind::kList) {

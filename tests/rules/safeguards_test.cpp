@@ -40,6 +40,13 @@ TEST_CASE("an alarm by the clock is not raised for a row that left before FOR wa
         "45: q raised, 60: q cleared");
 }
 
+TEST_CASE("a term on `time` filters before a joined window, and after a DELAY") {
+  Rig joined("CREATE RULE r AS SELECT w.n FROM b JOIN a [ROWS 1] w ON w.time = w.end");
+  CHECK(joined.feed("1 a n=1; 2 a n=2 end=1; 3 b").rows() == "3: 1");
+  Rig delayed("CREATE RULE r AS SELECT n FROM a DELAY 5 SECONDS WHERE time - end = 5 SECONDS");
+  CHECK(delayed.feed("1 a n=1; 2 a n=2 end=1; 10").rows() == "6: 1");
+}
+
 TEST_CASE("a subquery's list must fit the rule's memory") {
   Rig rig(
       "CREATE RULE r MEMORY 4 KB AS "

@@ -55,6 +55,7 @@ void Tables::apply(const Write& write, const Row& row) {
   } else if (std::ranges::none_of(history.key,
                                   [&](Column at) { return row.fields[at].isNull(); })) {
     upsert(history, row.time, {row.fields.begin(), row.fields.begin() + kColumnCount});
+    rows_.back().uncertain = row.uncertain;
   }
 }
 

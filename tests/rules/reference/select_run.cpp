@@ -113,9 +113,10 @@ Row SelectRun::rowFor(const Group& group) const {
   if (!group.shrank) behind.push_back(group.latest);
   for (const Tuple& tuple : behind) {
     for (const Row* event : tuple) {
-      if (event == nullptr || event->stream.empty()) continue;
-      if (!window_ || &tuple == behind.data()) row.start = std::min(row.start, event->start);
+      if (event == nullptr) continue;
       row.uncertain |= event->uncertain;
+      if (event->stream.empty()) continue;
+      if (!window_ || &tuple == behind.data()) row.start = std::min(row.start, event->start);
       if (event->serial < row.serial) continue;
       row.serial = event->serial;
       row.end = event->end;
@@ -123,6 +124,7 @@ Row SelectRun::rowFor(const Group& group) const {
   }
   row.time = past_.now;
   if (group.shrank) row.end = past_.now;
+  row.start = std::min(row.start, row.end);
   return row;
 }
 
