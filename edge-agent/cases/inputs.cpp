@@ -101,7 +101,8 @@ Schedule takeSchedule(Node& line, Time previous, const Notation& notation) {
   if (!interval || *interval == 0us) every->fail(R"(expected a duration, such as "5m")");
   const Schedule schedule{first, *interval, timeIn(*until, notation)};
   if (schedule.until <= first) until->fail("this must be after `time`");
-  if (static_cast<std::uint64_t>((schedule.until - first) / schedule.every) > InputReader::kMostInputs) {
+  if (static_cast<std::uint64_t>((schedule.until - first) / schedule.every) >
+      InputReader::kMostInputs) {
     every->fail(fmt::format("a file gives at most {} inputs", InputReader::kMostInputs));
   }
   return schedule;
