@@ -89,7 +89,7 @@ class Cell {
   std::uint64_t high_ = 0;
 };
 
-/// What a Value holds, and so the tag of its Cell.
+/// What a Value holds, and so the tag of its Cell. The numbers are stored, and must not change.
 enum class Kind : std::uint8_t {
   kNull,
   kBoolean,

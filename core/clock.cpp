@@ -1,5 +1,6 @@
 #include "core/clock.h"
 
+#include <atomic>
 #include <ctime>
 
 namespace edge {
@@ -11,16 +12,27 @@ Duration readClock(clockid_t clock) {
   return std::chrono::seconds(now.tv_sec) + Duration(now.tv_nsec / 1000);
 }
 
+std::atomic<Time>& bootTime() {
+  static std::atomic<Time> boot(Time(readClock(CLOCK_REALTIME) - readClock(CLOCK_BOOTTIME)));
+  return boot;
+}
+
 }  // namespace
 
 Time currentTime() {
-  static const Time boot(readClock(CLOCK_REALTIME) - readClock(CLOCK_BOOTTIME));
-  return boot + readClock(CLOCK_BOOTTIME);
+  return bootTime().load(std::memory_order_relaxed) + readClock(CLOCK_BOOTTIME);
 }
 
 Duration wallClockAhead() {
   const Time now = currentTime();
-  return Time(readClock(CLOCK_REALTIME)) - now;
+  return currentUtc() - now;
 }
+
+void moveTimeline(Duration ahead) {
+  const Duration since_boot = readClock(CLOCK_BOOTTIME);
+  bootTime() = currentUtc() - ahead - since_boot;
+}
+
+Time currentUtc() { return Time(readClock(CLOCK_REALTIME)); }
 
 }  // namespace edge

@@ -61,4 +61,33 @@ Value convert(const Value& value, Type type) {
   refuse(value, type);
 }
 
+Value convert(const Value& value, Type type, const Calendar& calendar) {
+  Value converted = convert(value, type);
+  if (converted.kind() == Kind::kTime) return Value::ofTime(calendar.fromUtc(converted.time()));
+  if (converted.kind() != Kind::kList || type.item != Kind::kTime) return converted;
+  std::vector<Value> items;
+  for (const Value& item : converted.list()) items.push_back(convert(item, {type.item}, calendar));
+  return Value::ofList(std::move(items));
+}
+
+std::vector<Value> convertFields(std::span<const Member> given, const Schema& schema,
+                                 const Calendar& calendar) {
+  std::vector<Value> values(schema.fields.size());
+  for (const Member& member : given) {
+    const auto position = schema.find(member.name);
+    if (!position) continue;
+    try {
+      values[*position] = convert(member.value, schema.fields[*position].type, calendar);
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", member.name, error.what()));
+    }
+  }
+  for (std::size_t position = 0; position < values.size(); ++position) {
+    const Field& field = schema.fields[position];
+    if (field.required && values[position].isNull())
+      throw Error(fmt::format("{} is missing", field.name));
+  }
+  return values;
+}
+
 }  // namespace edge

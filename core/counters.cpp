@@ -18,11 +18,15 @@ Counter& Counters::operator[](std::string_view name) {
 }
 
 std::map<std::string, std::uint64_t> Counters::totals() const {
+  auto totals = totalsWithZeros();
+  std::erase_if(totals, [](const auto& named) { return named.second == 0; });
+  return totals;
+}
+
+std::map<std::string, std::uint64_t> Counters::totalsWithZeros() const {
   const std::scoped_lock lock(state_->mutex);
   std::map<std::string, std::uint64_t> totals;
-  for (const auto& [name, counter] : state_->by_name) {
-    if (const auto total = counter.total(); total != 0) totals.emplace(name, total);
-  }
+  for (const auto& [name, counter] : state_->by_name) totals.emplace(name, counter.total());
   return totals;
 }
 

@@ -31,6 +31,7 @@ class Counters {
 
   /// The counters that are not zero.
   std::map<std::string, std::uint64_t> totals() const;
+  std::map<std::string, std::uint64_t> totalsWithZeros() const;
 
  private:
   struct State;

@@ -58,6 +58,9 @@ class Emitter {
 
   /// Must not throw, and must not call back into the engine.
   virtual void emit(const Match& match) = 0;
+
+  /// Tells of an alarm that stands raised, whenever that was. The same limits hold.
+  virtual void confirm(const Match& /*raise*/) {}
 };
 
 class EmitTargets {

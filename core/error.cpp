@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t kLongestQuote = 80;
 constexpr std::size_t kLongestExcerpt = 400;
 
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 std::string withPlace(const Location& where, const std::string& message) {
   if (!where.source) return message;
   if (where.line == 0) return fmt::format("{}: {}", where.source->name, message);
@@ -35,7 +33,7 @@ std::string excerptAt(const Location& where) {
   std::string indent;
   for (const char byte : line) {
     if (std::ssize(indent) + 1 >= where.column) break;
-    if (!continuesCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
+    if (!isContinuationByte(byte)) indent += byte == '\t' ? '\t' : ' ';
   }
   return fmt::format("  {}\n  {}^", line, indent);
 }
@@ -87,7 +85,7 @@ std::string didYouMean(std::string_view name, std::span<const std::string> candi
 std::string quote(std::string_view text) {
   std::string quoted = "'";
   for (const char byte : text) {
-    const std::size_t limit = kLongestQuote + (continuesCharacter(byte) ? 3 : 0);
+    const std::size_t limit = kLongestQuote + (isContinuationByte(byte) ? 3 : 0);
     if (quoted.size() > limit) return quoted + "...'";
     const auto code = static_cast<unsigned char>(byte);
     if (code < 0x20 || code == 0x7F) {

@@ -71,8 +71,17 @@ struct ClockChange {
   Duration step{};
 };
 
+/// An event of a declared stream, as a device gave it. It goes by names, as a driver outlasts a
+/// reload of the rules; the pipeline converts each value to its field's type.
+struct NamedEvent {
+  Time time;
+  std::string stream;
+  std::vector<Member> fields;
+};
+
 /// Any input of the pipeline other than a read. An OwnedEvent goes straight to the rules.
-using Observation = std::variant<Input, Reading, Health, ClockChange, TableChange, OwnedEvent>;
+using Observation =
+    std::variant<Input, Reading, Health, ClockChange, TableChange, NamedEvent, OwnedEvent>;
 
 inline Time timeOf(const Observation& observation) {
   return std::visit([](const auto& any) { return any.time; }, observation);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +22,10 @@ namespace edge {
 ///     if (auto given = reader["session"]) session = given.integer(0, 3);
 class Setting {
  public:
-  /// The root table of a TOML file.
+  /// The root table of a site file, merged with the files that it includes and with each `${NAME}`
+  /// expanded, as docs/site-file.md says.
+  static Setting load(const std::filesystem::path& file);
+  /// The root table of one TOML text, taken as it is.
   static Setting parse(const std::shared_ptr<const Source>& source);
   static Setting parse(std::string text, std::string file_name = "site.toml");
 
@@ -35,7 +39,10 @@ class Setting {
 
   Setting operator[](std::string_view key) const;
   /// Refuses any other key, suggesting the nearest.
-  void allowOnly(std::initializer_list<std::string_view> keys) const;
+  void allowOnly(std::initializer_list<std::string_view> keys) const { allowOnly(keys, {}); }
+  /// With the keys that a shared part, such as a connection, reads from the same table.
+  void allowOnly(std::initializer_list<std::string_view> keys,
+                 std::initializer_list<std::span<const std::string_view>> shared_keys) const;
   /// A table's values, by name.
   std::vector<Setting> entries() const;
   /// As entries(), but refuses a name that is not `[A-Za-z0-9_-]+`.
@@ -43,6 +50,13 @@ class Setting {
   /// A list's values. A single value serves as a list of one.
   std::vector<Setting> items() const;
 
+  /// True when both say the same, however they are laid out. Two absent ones do.
+  bool saysTheSameAs(const Setting& other) const;
+
+  /// Changes whenever the text of one of the site's TOML files does, or a variable in them.
+  std::uint64_t digest() const;
+
+  /// A value with a variable is text, and also a boolean or number if it spells one.
   bool isTable() const;
   bool isText() const;
   bool isBoolean() const;
@@ -54,7 +68,9 @@ class Setting {
   double number(double least, double most) const;
   /// Text such as "250ms" or "5s".
   Duration duration(Duration least, Duration most) const;
-  /// Relative to the site file.
+  /// In bytes, from text such as "16MB" or "1.5 GB". As in rules, a KB is 1,024 bytes.
+  std::int64_t size(std::int64_t least, std::int64_t most) const;
+  /// Relative to the file that has it.
   std::filesystem::path path() const;
 
   /// Calls `convert` on text(), and gives an Error that it throws this setting's location.
@@ -68,12 +84,14 @@ class Setting {
     }
   }
 
-  /// Throws `file:line:column: full.key: message`. The line is not quoted, as it may hold a secret.
+  /// Throws `file:line:column: full.key: message`. The line is not quoted, as it may hold a secret,
+  /// and a variable's value in `message` gives way to its name.
   [[noreturn]] void fail(const std::string& message) const;
 
  private:
   struct Document;
 
+  static Setting rootOf(std::shared_ptr<const Document> document, std::string file_name);
   Setting child(const void* node, std::string name) const;
   [[noreturn]] void failType(std::string_view wanted) const;
 

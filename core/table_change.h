@@ -19,6 +19,8 @@ struct TableChange {
   /// Columns and the values they must have. It picks the rows that kDelete and kReplace remove.
   std::vector<Member> where;
   std::vector<std::vector<Member>> rows;
+  /// The sender's name for a change that came as a command, by which a repeat is known; or "".
+  std::string id;
 };
 
 }  // namespace edge

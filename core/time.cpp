@@ -1,6 +1,7 @@
 #include "core/time.h"
 
 #include <absl/time/time.h>
+#include <fmt/core.h>
 
 namespace edge {
 namespace {
@@ -28,6 +29,11 @@ std::optional<Time> parseTime(std::string_view text) {
   }
   if (parsed < first || parsed >= last) return std::nullopt;
   return Time(Duration(absl::ToUnixMicros(parsed)));
+}
+
+std::string formatOffset(std::chrono::seconds offset) {
+  const auto minutes = std::chrono::abs(std::chrono::round<std::chrono::minutes>(offset)).count();
+  return fmt::format("{}{:02}:{:02}", offset.count() < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
 std::string formatDuration(Duration duration) {

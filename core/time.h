@@ -37,6 +37,9 @@ std::string formatTime(Time time);
 /// RFC 3339, with `Z` or an offset, in the years 0 to 9999.
 std::optional<Time> parseTime(std::string_view text);
 
+/// "+01:00".
+std::string formatOffset(std::chrono::seconds offset);
+
 /// "250ms", "1.5s", "1h30m".
 std::string formatDuration(Duration duration);
 

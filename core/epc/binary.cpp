@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/epc/plus.h"
 #include "core/error.h"
 
 namespace edge::epc {
@@ -161,6 +162,7 @@ bool appendField(Bits& bits, const Slot& slot, const std::string& text) {
 }  // namespace
 
 std::optional<Identifier> decode(const Bits& bits) {
+  if (auto plus = decodePlus(bits)) return std::move(plus->identifier);
   FieldReader reader(bits);
   const Encoding* encoding = encodingOf(reader.number(kHeaderBits));
   if (encoding == nullptr || bits.size() < encoding->bits) return std::nullopt;

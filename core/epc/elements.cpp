@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/epc/urn.h"
@@ -15,11 +16,6 @@ namespace {
 constexpr char kGroupSeparator = '\x1D';
 constexpr std::size_t kGtinLength = 14;
 constexpr std::string_view kNoExtension = "0";
-
-struct Element {
-  std::string ai;
-  std::string value;
-};
 
 const Scheme* schemeWithAi(std::string_view ai) {
   const auto* found = std::ranges::find(kSchemes, ai, &Scheme::ai);
@@ -167,6 +163,18 @@ bool hasSerialElement(const Identifier& identifier) {
   return !identifier.scheme->serial_ai.empty();
 }
 
+/// Among further data, an element that names a thing would be taken for the identity.
+bool isFurtherData(const Element& element, const Scheme& scheme) {
+  return schemeWithAi(element.ai) == nullptr && element.ai != scheme.serial_ai;
+}
+
+/// A product's variant and its lot go in a link's path, in this order, and all else in its query.
+std::span<const std::string_view> qualifiersOf(const Scheme& scheme) {
+  static constexpr std::array<std::string_view, 2> kOfProducts{"22", "10"};
+  if (scheme.id != SchemeId::kSgtin && scheme.id != SchemeId::kItip) return {};
+  return kOfProducts;
+}
+
 }  // namespace
 
 Identifier parseElementString(std::string_view text) {
@@ -213,23 +221,40 @@ Identifier parseDigitalLink(std::string_view text) {
   return identify(elements);
 }
 
-std::string formatElementString(const Identifier& identifier) {
+std::string formatElementString(const Identifier& identifier, const Extras& extras) {
   const Scheme& scheme = *identifier.scheme;
   std::string text = fmt::format("({}){}", scheme.ai, keyElementOf(identifier, kMostParts));
   if (hasSerialElement(identifier)) {
     text += fmt::format("({}){}", scheme.serial_ai, identifier.lastPart());
   }
+  for (const Element& element : extras.data) {
+    if (isFurtherData(element, scheme)) text += fmt::format("({}){}", element.ai, element.value);
+  }
   return text;
 }
 
-std::string formatDigitalLink(const Identifier& identifier, bool with_serial) {
+std::string formatDigitalLink(const Identifier& identifier, bool with_serial,
+                              const Extras& extras) {
   const Scheme& scheme = *identifier.scheme;
-  std::string link = fmt::format("{}/{}/", kLinkHost, scheme.ai);
+  std::string link = extras.host.empty() ? std::string(kLinkHost) : "https://" + extras.host;
+  link.append("/").append(scheme.ai).append("/");
   appendEscaped(link, keyElementOf(identifier, scheme.part_count - (with_serial ? 0 : 1)),
                 kKeptInLink);
+  for (const std::string_view ai : qualifiersOf(scheme)) {
+    const auto qualifier = std::ranges::find(extras.data, ai, &Element::ai);
+    if (qualifier == extras.data.end()) continue;
+    link.append("/").append(ai).append("/");
+    appendEscaped(link, qualifier->value, kKeptInLink);
+  }
   if (with_serial && hasSerialElement(identifier)) {
     link.append("/").append(scheme.serial_ai).append("/");
     appendEscaped(link, identifier.lastPart(), kKeptInLink);
+  }
+  char mark = '?';
+  for (const Element& element : extras.data) {
+    if (std::ranges::count(qualifiersOf(scheme), element.ai) > 0) continue;
+    (link += std::exchange(mark, '&')).append(element.ai) += '=';
+    appendEscaped(link, element.value, kKeptInLink);
   }
   return link;
 }

@@ -7,6 +7,7 @@
 #include "core/epc/binary.h"
 #include "core/epc/elements.h"
 #include "core/epc/packed.h"
+#include "core/epc/parts.h"
 #include "core/epc/urn.h"
 #include "core/text.h"
 
@@ -54,16 +55,20 @@ Cell cellOf(const Identifier& identifier, const Bits& bits) {
   return longCell(label, payload, std::move(identity), bits);
 }
 
-[[gnu::noinline]] Cell cellOf(std::span<const std::uint8_t> bytes, std::size_t bit_count) {
-  const Bits bits(bytes, bit_count);
-  if (const auto identifier = decode(bits)) return cellOf(*identifier, bits);
+Cell rawCell(const Bits& bits, std::optional<std::uint8_t> afi) {
+  const std::uint64_t label = labelOf(rawFamily(bits.size())) | (afi ? labelOfAfi(*afi) : 0);
   if (bits.size() <= kShortTagBits) {
-    return packedCell({bits.read(0, 64), static_cast<std::uint32_t>(bits.read(64, 32))},
-                      labelOf(rawFamily(bits.size())));
+    return packedCell({bits.read(0, 64), static_cast<std::uint32_t>(bits.read(64, 32))}, label);
   }
   std::string identity{static_cast<char>(bits.size() >> 8), static_cast<char>(bits.size())};
   identity.append(bits.bytes().begin(), bits.bytes().end());
-  return longCell(labelOf(rawFamily(bits.size())), std::nullopt, std::move(identity), bits);
+  return longCell(label, std::nullopt, std::move(identity), bits);
+}
+
+[[gnu::noinline]] Cell cellOf(std::span<const std::uint8_t> bytes, std::size_t bit_count) {
+  const Bits bits(bytes, bit_count);
+  const auto identifier = decode(bits);
+  return identifier ? cellOf(*identifier, bits) : rawCell(bits, std::nullopt);
 }
 
 bool isRaw(const Cell& cell) { return cell.tag() != 0 && familyOf(cell) < kFirstScheme; }
@@ -96,7 +101,20 @@ Epc Epc::fromBits(std::span<const std::uint8_t> bytes, std::size_t bit_count) {
   return Epc(cellOf(bytes, bit_count));
 }
 
+Epc Epc::fromIsoBits(std::span<const std::uint8_t> bytes, std::size_t bit_count, std::uint8_t afi) {
+  return Epc(rawCell({bytes, bit_count}, afi));
+}
+
+void Epc::becomeIso(std::uint8_t afi) {
+  if (hasBits(cell_)) cell_ = rawCell(bitsOf(cell_), afi);
+}
+
+std::optional<std::uint8_t> Epc::afi() const { return isRaw(cell_) ? afiOf(cell_) : std::nullopt; }
+
 Epc Epc::of(const Identifier& identifier) {
+  if (isPlus(identifier.spelling.encoding)) {
+    return Epc(cellOf(Identifier{.scheme = identifier.scheme, .parts = identifier.parts}, Bits()));
+  }
   return Epc(
       cellOf(identifier, identifier.spelling.encoding != nullptr ? encode(identifier) : Bits()));
 }
@@ -140,12 +158,12 @@ std::optional<std::string> Epc::hex() const {
 }
 
 std::optional<std::string> Epc::tagUri() const {
-  if (!hasBits(cell_)) return std::nullopt;
-  return isRaw(cell_) ? formatRawUrn(bitsOf(cell_)) : formatTagUrn(*identifier());
+  if (!hasBits(cell_) || isPlus(spellingOf(cell_).encoding)) return std::nullopt;
+  return isRaw(cell_) ? formatRawUrn(bitsOf(cell_), afi()) : formatTagUrn(*identifier());
 }
 
 std::optional<std::string> Epc::uri() const {
-  if (isRaw(cell_)) return formatRawUrn(bitsOf(cell_));
+  if (isRaw(cell_)) return formatRawUrn(bitsOf(cell_), afi());
   const auto found = identifier();
   if (!found || (found->scheme->hasPrefix() && found->spelling.prefix_length == 0))
     return std::nullopt;
@@ -155,19 +173,21 @@ std::optional<std::string> Epc::uri() const {
 std::optional<std::string> Epc::digitalLink() const {
   const auto found = identifier();
   if (!found || found->scheme->ai.empty()) return std::nullopt;
-  return formatDigitalLink(*found);
+  return formatDigitalLink(*found, /*with_serial=*/true, extrasOf(*this));
 }
 
 std::optional<std::string> Epc::elementString() const {
   const auto found = identifier();
   if (!found || found->scheme->ai.empty()) return std::nullopt;
-  return formatElementString(*found);
+  return formatElementString(*found, extrasOf(*this));
 }
 
 std::string Epc::text() const {
   // A raw tag's length is part of its identity, and hex cannot tell every length.
   const bool hex_is_exact = !isRaw(cell_) || (bitCount() > 0 && bitCount() % 8 == 0);
-  if (hasBits(cell_) && hex_is_exact) return toHex(bitsOf(cell_).bytes());
+  // An ISO tag's hex may read as the EPC of something else.
+  const bool hex_misleads = afi() && decode(bitsOf(cell_));
+  if (hasBits(cell_) && hex_is_exact && !hex_misleads) return toHex(bitsOf(cell_).bytes());
   if (auto pure = uri()) return std::move(*pure);
   return digitalLink().value_or("");
 }

@@ -35,6 +35,19 @@ class Epc {
     return fromBits(bytes, bytes.size() * 8);
   }
 
+  /// As fromBits(), for a tag that says it holds no GS1 EPC. It equals the raw tag of the same
+  /// bits, which is all that a reader that gives no PC word can tell of it.
+  static Epc fromIsoBits(std::span<const std::uint8_t> bytes, std::size_t bit_count,
+                         std::uint8_t afi);
+
+  /// Every driver that is given a tag's PC word calls this. With the toggle bit set, the bits are
+  /// an ISO identifier, whatever they look like, and the low byte is its application family (AFI).
+  void applyPcWord(std::uint16_t pc) {
+    if ((pc & kPcToggleBit) != 0) [[unlikely]] {
+      becomeIso(static_cast<std::uint8_t>(pc));
+    }
+  }
+
   /// Any spelling. Throws Error, naming the cause.
   static Epc parse(std::string_view text);
 
@@ -50,17 +63,22 @@ class Epc {
   /// As bytes(), without allocating. Gives the part of `room` that it filled.
   std::span<std::uint8_t> bytesInto(std::span<std::uint8_t, kMostBits / 8> room) const;
 
+  /// None unless it is known to be an ISO tag.
+  std::optional<std::uint8_t> afi() const;
+
   /// Upper case.
   std::optional<std::string> hex() const;
-  /// `urn:epc:tag:...`, or `urn:epc:raw:...`.
+  /// `urn:epc:tag:...`, or `urn:epc:raw:...`. None for the '+' schemes, which have no URN.
   std::optional<std::string> tagUri() const;
   /// `urn:epc:id:...`, or `urn:epc:raw:...`. None when the length of the company prefix is unknown.
   std::optional<std::string> uri() const;
+  /// With the host and the further data, such as a date, that a '+' tag holds.
   std::optional<std::string> digitalLink() const;
   /// `(01)...(21)...`
   std::optional<std::string> elementString() const;
 
-  /// Hex in whole bytes, or else uri(), or else digitalLink(). parse() takes it back.
+  /// Hex where that tells the identity, or else uri(), or else digitalLink(). parse() takes it
+  /// back.
   std::string text() const;
 
   /// None for a raw tag. core/epc/parts.h has the usual questions ready-made.
@@ -98,7 +116,10 @@ class Epc {
   /// The bits of the cell's high word that belong to the identity; the next sixteen are spelling.
   static constexpr std::uint64_t kIdentityBits = (std::uint64_t{1} << 40) - 1;
 
+  static constexpr std::uint16_t kPcToggleBit = 0x0100;
+
   explicit Epc(Cell cell) : cell_(std::move(cell)) {}
+  void becomeIso(std::uint8_t afi);
   static std::uint64_t hashInPlace(const Cell& cell) {
     return mixBits(cell.low() + (cell.high() & kIdentityBits) * 0x9E3779B97F4A7C15);
   }

@@ -180,6 +180,7 @@ Identifier unpack(const Cell& cell) {
   const Encoding* encoding = encodingOf(tag.first >> 56);
   if (encoding == &kSgtin96) return packPartitionedTag(tag, kSgtin96);
   if (encoding == &kSscc96) return packPartitionedTag(tag, kSscc96);
+  if (plusEncodingOf(tag.first >> 56) != nullptr) return {};
   if (encoding == nullptr || encoding->bits > kShortTagBits) return rawShortTag(tag);
   if (isPlainNumbers(schemeOf(encoding->scheme)) || encoding->scheme == SchemeId::kGiai) {
     return packPartitionedTag(tag, *encoding);

@@ -12,8 +12,8 @@
 /// How an Epc lies in its Cell. The identity takes 104 bits, and is the same for every spelling:
 ///
 ///     low, high 0-31   96 bits: a raw tag's own, or a head of 52 and a tail of 44 (key and serial)
-///     high 32-39       the family: 0 for no tag, 1 + a raw tag's bit count, or kFirstScheme +
-///     SchemeId high 40-55       the Spelling
+///     high 32-39       the family: 0 for no tag, 1 + a raw bit count, or kFirstScheme + id
+///     high 40-55       the Spelling; for a raw tag no encoding, then perhaps an AFI
 namespace edge::epc {
 
 inline constexpr std::size_t kShortTagBits = 96;
@@ -35,10 +35,22 @@ constexpr std::uint8_t familyOf(SchemeId scheme) {
   return kFirstScheme + static_cast<std::uint8_t>(scheme);
 }
 
+/// 0 for none, then through kEncodings and kPlusEncodings.
+constexpr std::uint64_t codeOf(const Encoding* encoding) {
+  if (encoding == nullptr) return 0;
+  if (!isPlus(encoding)) return 1U + encoding->header - kEncodings.front().header;
+  return 1 + kEncodings.size() + encoding->header - kPlusEncodings.front().header;
+}
+
+constexpr const Encoding* encodingWithCode(std::size_t code) {
+  if (code == 0) return nullptr;
+  return code <= kEncodings.size() ? &kEncodings[code - 1]
+                                   : &kPlusEncodings[code - 1 - kEncodings.size()];
+}
+
 /// The upper 24 of the 56 bits that a Cell's owner has in high().
 constexpr std::uint64_t labelOf(std::uint8_t family, const Spelling& spelling = {}) {
-  const auto encoding = static_cast<std::uint64_t>(
-      spelling.encoding == nullptr ? 0 : spelling.encoding - kEncodings.data() + 1);
+  const std::uint64_t encoding = codeOf(spelling.encoding);
   return std::uint64_t{family} << 32 | encoding << 40 | std::uint64_t{spelling.filter} << 46 |
          std::uint64_t{spelling.prefix_length} << 52;
 }
@@ -49,8 +61,15 @@ inline std::uint8_t familyOf(const Cell& cell) {
 
 inline Spelling spellingOf(const Cell& cell) {
   const auto word = static_cast<std::size_t>(cell.high() >> 40);
-  const std::size_t encoding = word & 63;
-  return {encoding == 0 ? nullptr : &kEncodings[encoding - 1], (word >> 6) & 63, (word >> 12) & 15};
+  return {encodingWithCode(word & 63), (word >> 6) & 63, (word >> 12) & 15};
+}
+
+constexpr std::uint64_t labelOfAfi(std::uint8_t afi) { return (std::uint64_t{0x100} | afi) << 46; }
+
+/// Only for a raw tag.
+inline std::optional<std::uint8_t> afiOf(const Cell& cell) {
+  if ((cell.high() & labelOfAfi(0)) == 0) return std::nullopt;
+  return static_cast<std::uint8_t>(cell.high() >> 46);
 }
 
 /// Only for a cell that is not shared.

@@ -16,8 +16,6 @@ namespace {
 /// Room for a Digital Link with a long query.
 constexpr std::size_t kLongestSpelling = 2048;
 
-Epc fromTagBits(const epc::Bits& bits) { return Epc::fromBits(bits.bytes(), bits.size()); }
-
 /// `3.07E+23`, or with a decimal comma. Without a point or a sign it could be hex.
 bool isInScientificNotation(std::string_view text) {
   const std::size_t mark = text.find_first_of("Ee");
@@ -37,7 +35,7 @@ Epc parseHexEpc(std::string_view text) {
   if (!bits || bits->size() == 0) {
     throw Error("expected hex, a urn:epc: URI, a Digital Link or a GS1 element string");
   }
-  Epc parsed = fromTagBits(*bits);
+  Epc parsed = Epc::fromBits(bits->bytes(), bits->size());
   // The standard prints some long encodings with half a byte at the end, but no reader does.
   if (bits->size() % 8 != 0) {
     const auto identifier = parsed.identifier();
@@ -52,7 +50,7 @@ Epc parseUrnEpc(std::string_view text) {
   using namespace epc;
   if (consumeStart(text, kIdUrn)) return Epc::of(parseUrn(splitIdUrn(text)));
   if (consumeStart(text, kTagUrn)) return Epc::of(parseUrn(splitTagUrn(text)));
-  if (consumeStart(text, kRawUrn)) return fromTagBits(parseRawUrn(text));
+  if (consumeStart(text, kRawUrn)) return parseRawUrn(text);
   for (const auto start : {kIdPatternUrn, kTagPatternUrn, std::string_view("urn:epc:class:")}) {
     if (consumeStart(text, start)) throw Error("it names a class, not one thing");
   }

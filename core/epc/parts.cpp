@@ -1,7 +1,9 @@
 #include "core/epc/parts.h"
 
-#include "core/epc/elements.h"
+#include <algorithm>
+
 #include "core/epc/identifier.h"
+#include "core/epc/plus.h"
 #include "core/epc/urn.h"
 
 namespace edge::epc {
@@ -46,6 +48,26 @@ std::optional<int> filter(const Epc& epc) {
   const Spelling& spelling = identifier->spelling;
   if (spelling.encoding == nullptr || spelling.encoding->filter_bits == 0) return std::nullopt;
   return static_cast<int>(spelling.filter);
+}
+
+Extras extrasOf(const Epc& epc) {
+  if (epc.afi()) return {};
+  std::array<std::uint8_t, Epc::kMostBits / 8> room{};
+  auto tag = decodePlus({epc.bytesInto(room), epc.bitCount()});
+  return tag ? std::move(tag->extras) : Extras();
+}
+
+std::optional<std::string> dataOf(const Epc& epc, std::string_view ai) {
+  const Extras extras = extrasOf(epc);
+  const auto found = std::ranges::find(extras.data, ai, &Element::ai);
+  if (found == extras.data.end()) return std::nullopt;
+  return found->value;
+}
+
+std::optional<std::string> identityLink(const Epc& epc) {
+  const auto identifier = epc.identifier();
+  if (!identifier || identifier->scheme->ai.empty()) return std::nullopt;
+  return formatDigitalLink(*identifier);
 }
 
 std::optional<std::string> classUri(const Epc& epc) {

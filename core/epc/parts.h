@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/epc/elements.h"
 #include "core/epc/epc.h"
 
 /// The pieces of an EPC. Each gives nothing when the scheme, or the spelling, has no such piece.
@@ -24,6 +25,14 @@ std::optional<std::string> companyPrefix(const Epc& epc);
 
 /// Only a tag's bits and its tag URI have one.
 std::optional<int> filter(const Epc& epc);
+
+/// The host and the further data of a '+' tag. Empty for any other.
+Extras extrasOf(const Epc& epc);
+/// One element of that data, by its AI: "17" for the date of expiry.
+std::optional<std::string> dataOf(const Epc& epc, std::string_view ai);
+
+/// The Digital Link of the identity alone, which is the same for every spelling.
+std::optional<std::string> identityLink(const Epc& epc);
 
 /// What the EPC is one of, as EPCIS counts it: `urn:epc:idpat:sgtin:0614141.812345.*`, or
 /// `https://id.gs1.org/01/80614141123458`. Only a scheme with a serial has a class.

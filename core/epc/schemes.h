@@ -176,6 +176,37 @@ constexpr const Encoding* encodingOf(std::uint64_t header) {
   return index < kEncodings.size() ? &kEncodings[static_cast<std::size_t>(index)] : nullptr;
 }
 
+/// Those of Tag Data Standard 2, by header, with no gaps. Their fields follow from the scheme.
+inline constexpr auto kPlusEncodings = [] {
+  using enum SchemeId;
+  // clang-format off
+  return std::to_array<Encoding>({
+      {0xE6, "cpi++", kCpi, 0, 3, {}}, {0xE7, "gsrn++", kGsrn, 0, 3, {}},
+      {0xE8, "gsrnp++", kGsrnp, 0, 3, {}}, {0xE9, "sgln++", kSgln, 0, 3, {}},
+      {0xEA, "gdti++", kGdti, 0, 3, {}}, {0xEB, "grai++", kGrai, 0, 3, {}},
+      {0xEC, "sgcn++", kSgcn, 0, 3, {}}, {0xED, "itip++", kItip, 0, 3, {}},
+      {0xEE, "giai++", kGiai, 0, 3, {}}, {0xEF, "sscc++", kSscc, 0, 3, {}},
+      {0xF0, "cpi+", kCpi, 0, 3, {}}, {0xF1, "grai+", kGrai, 0, 3, {}},
+      {0xF2, "sgln+", kSgln, 0, 3, {}}, {0xF3, "itip+", kItip, 0, 3, {}},
+      {0xF4, "gsrn+", kGsrn, 0, 3, {}}, {0xF5, "gsrnp+", kGsrnp, 0, 3, {}},
+      {0xF6, "gdti+", kGdti, 0, 3, {}}, {0xF7, "sgtin+", kSgtin, 0, 3, {}},
+      {0xF8, "sgcn+", kSgcn, 0, 3, {}}, {0xF9, "sscc+", kSscc, 0, 3, {}},
+      {0xFA, "giai+", kGiai, 0, 3, {}}, {0xFB, "dsgtin+", kSgtin, 0, 3, {}},
+      {0xFC, "dsgtin++", kSgtin, 0, 3, {}}, {0xFD, "sgtin++", kSgtin, 0, 3, {}},
+  });
+  // clang-format on
+}();
+
+/// Null for any other header.
+constexpr const Encoding* plusEncodingOf(std::uint64_t header) {
+  const std::uint64_t index = header - kPlusEncodings.front().header;
+  return index < kPlusEncodings.size() ? &kPlusEncodings[static_cast<std::size_t>(index)] : nullptr;
+}
+
+constexpr bool isPlus(const Encoding* encoding) {
+  return encoding != nullptr && encoding->header >= kPlusEncodings.front().header;
+}
+
 /// Partition 0 has a company prefix of twelve digits, and partition 6 one of six.
 inline constexpr std::size_t kLongestPrefix = 12;
 inline constexpr std::size_t kShortestPrefix = 6;

@@ -126,8 +126,14 @@ Identifier parseUrn(const UrnFields& urn) {
   return identifier;
 }
 
-Bits parseRawUrn(std::string_view body) {
+Epc parseRawUrn(std::string_view body) {
   const auto size = toInteger(takeUntil(body, '.').value_or(""));
+  std::optional<std::uint8_t> afi;
+  if (auto field = takeUntil(body, '.')) {
+    const auto code = consumeStart(*field, "x") ? fromHex(*field) : std::nullopt;
+    if (!code || code->size() != 1) throw Error("an ISO tag is written urn:epc:raw:BITS.xAFI.xHEX");
+    afi = code->front();
+  }
   const bool has_x = consumeStart(body, "x");
   const auto bytes = fromHex(std::string(body.size() % 2, '0').append(body));
   if (!size || !has_x || !bytes) throw Error("a raw URI is written urn:epc:raw:BITS.xHEX");
@@ -142,7 +148,7 @@ Bits parseRawUrn(std::string_view body) {
   for (std::size_t i = padded.size() - count; i < padded.size(); ++i) {
     bits.append(padded.read(i, 1), 1);
   }
-  return bits;
+  return afi ? Epc::fromIsoBits(bits.bytes(), count, *afi) : Epc::fromBits(bits.bytes(), count);
 }
 
 std::string formatUrn(std::string_view start, const Identifier& identifier,
@@ -164,7 +170,7 @@ std::string formatTagUrn(const Identifier& identifier) {
   return urn;
 }
 
-std::string formatRawUrn(const Bits& bits) {
+std::string formatRawUrn(const Bits& bits, std::optional<std::uint8_t> afi) {
   Bits padded;
   padded.padTo(bits.bytes().size() * 8 - bits.size());
   for (std::size_t i = 0; i < bits.size(); i += 64) {
@@ -172,7 +178,7 @@ std::string formatRawUrn(const Bits& bits) {
     padded.append(bits.read(i, count), count);
   }
   const std::string hex = toHex(padded.bytes());
-  return fmt::format("{}{}.x{}", kRawUrn, bits.size(),
+  return fmt::format("{}{}{}.x{}", kRawUrn, bits.size(), afi ? fmt::format(".x{:02X}", *afi) : "",
                      hex.substr(hex.size() - (bits.size() + 3) / 4));
 }
 

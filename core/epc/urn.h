@@ -38,7 +38,7 @@ void checkCompanyPrefix(std::string_view prefix);
 std::size_t parseFilter(const Encoding& encoding, std::string_view filter);
 
 Identifier parseUrn(const UrnFields& urn);
-Bits parseRawUrn(std::string_view body);
+Epc parseRawUrn(std::string_view body);
 
 /// `start`, the scheme, and the first `part_count` parts. Any later part becomes `*`. The length
 /// of the company prefix must be known.
@@ -46,6 +46,6 @@ std::string formatUrn(std::string_view start, const Identifier& identifier,
                       std::size_t part_count = kMostParts);
 /// The identifier must have an encoding.
 std::string formatTagUrn(const Identifier& identifier);
-std::string formatRawUrn(const Bits& bits);
+std::string formatRawUrn(const Bits& bits, std::optional<std::uint8_t> afi);
 
 }  // namespace edge::epc

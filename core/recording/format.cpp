@@ -28,6 +28,12 @@ std::string formatTable(const TableChange& change) {
   return dumpJson(line);
 }
 
+std::string formatNamed(const NamedEvent& event) {
+  Json line{{"stream", event.stream}, {"time", formatTime(event.time)}};
+  for (const Member& field : event.fields) line.emplace(field.name, toJson(field.value, {}));
+  return dumpJson(line);
+}
+
 std::string formatRaw(StreamId stream, Time time, std::span<const Value> fields) {
   static const Catalog built_in;
   return formatEvent(rawEvent(stream, time, fields), built_in[stream]);
@@ -71,6 +77,7 @@ std::string formatObservation(const Observation& observation, const ReaderNames&
           [](const Health& it) { return formatRaw(stream::kHealth, it.time, fieldsOf(it)); },
           [](const ClockChange& it) { return formatClock(it); },
           [](const TableChange& it) { return formatTable(it); },
+          [](const NamedEvent& it) { return formatNamed(it); },
           [&](const OwnedEvent& it) { return formatEvent(it.view(), catalog[it.stream]); },
       },
       observation);

@@ -1,92 +1,23 @@
 #include "core/recording/parse.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/convert.h"
 #include "core/error.h"
+#include "core/json_parser.h"
 #include "core/recording/words.h"
 #include "core/text.h"
-#include "core/value_json.h"
 
 namespace edge::recording {
 namespace {
 
-constexpr std::size_t kMostKeys = 1024;
-
-/// Builds Values straight from the parser's events, and stops at the first limit that is passed.
-class ValueBuilder : public nlohmann::json_sax<Json> {
- public:
-  Value result;
-
-  bool null() override { return add({}); }
-  bool boolean(bool truth) override { return add(Value::ofBoolean(truth)); }
-  bool number_integer(std::int64_t number) override { return add(Value::ofInteger(number)); }
-  bool number_unsigned(std::uint64_t number) override { return add(fromJson(number)); }
-  bool number_float(double number, const std::string& /*text*/) override {
-    return add(Value::ofReal(number));
-  }
-  bool string(std::string& text) override { return add(Value::ofText(text)); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return open(); }
-  bool start_array(std::size_t /*size*/) override { return open(); }
-  bool key(std::string& name) override {
-    if (open_.back().members.size() == kMostKeys) {
-      throw Error(fmt::format("an object has more than {} keys", kMostKeys));
-    }
-    open_.back().members.push_back({std::move(name), {}});
-    return true;
-  }
-  bool end_object() override { return close(Value::ofObject(std::move(open_.back().members))); }
-  bool end_array() override { return close(Value::ofList(std::move(open_.back().items))); }
-  bool parse_error(std::size_t position, const std::string& token,
-                   const Json::exception& /*error*/) override {
-    throw Error(fmt::format("not JSON at character {}, near {}", position, quote(token)));
-  }
-
- private:
-  struct Container {
-    std::vector<Member> members;
-    std::vector<Value> items;
-  };
-
-  bool open() {
-    if (open_.size() == kDeepestNesting) {
-      throw Error(fmt::format("nested more than {} deep", kDeepestNesting));
-    }
-    open_.emplace_back();
-    return true;
-  }
-  bool close(Value value) {
-    open_.pop_back();
-    return add(std::move(value));
-  }
-  bool add(Value value) {
-    if (open_.empty()) {
-      result = std::move(value);
-    } else if (open_.back().members.empty()) {
-      open_.back().items.push_back(std::move(value));
-    } else {
-      open_.back().members.back().value = std::move(value);
-    }
-    return true;
-  }
-
-  std::vector<Container> open_;
-};
-
 /// The members of one line, typed on request.
 class LineFields {
  public:
-  explicit LineFields(std::string_view line) {
-    ValueBuilder builder;
-    Json::sax_parse(line, &builder);
-    object_ = std::move(builder.result);
-    if (object_.kind() != Kind::kObject) throw Error("not a JSON object");
-  }
+  explicit LineFields(Value object) : object_(std::move(object)) {}
 
   Value optional(std::string_view name, Type type) const {
     for (const Member& member : object_.object()) {
@@ -150,6 +81,7 @@ Read parseRead(const LineFields& line, Time time, ReaderNames& readers) {
     read.centi_degrees = static_cast<std::uint16_t>((*phase % kTurn + kTurn) % kTurn);
   }
   read.pc = line.scaled<std::uint16_t>("pc", Kind::kInteger);
+  if (read.pc) read.epc.applyPcWord(*read.pc);
   read.frequency_khz = line.scaled<std::uint32_t>("frequency", Kind::kReal).value_or(0);
   read.count = line.scaled<std::uint16_t>("count", Kind::kInteger).value_or(0);
   read.reader = readers.intern(line.text("reader"));
@@ -170,8 +102,8 @@ ClockChange parseClock(const LineFields& line, Time time) {
   return change;
 }
 
-TableChange parseTable(const LineFields& line, Time time) {
-  TableChange change{time, line.text("name"), line.word<TableChange::Op>("op", kTableWords)};
+TableChange parseTable(const LineFields& line, Time time, std::string table) {
+  TableChange change{time, std::move(table), line.word<TableChange::Op>("op", kTableWords)};
   if (const Value where = line.optional("where", {Kind::kObject}); !where.isNull()) {
     change.where.assign(where.object().begin(), where.object().end());
   }
@@ -201,15 +133,25 @@ OwnedEvent parseEvent(const LineFields& line, Time time, StreamId stream, const 
 
 }  // namespace
 
+Value parseObject(std::string_view text) {
+  Value object = parseJson(text);
+  if (object.kind() != Kind::kObject) throw Error("not a JSON object");
+  return object;
+}
+
+TableChange tableChangeFrom(const Value& object, std::string table) {
+  return parseTable(LineFields(object), kLongAgo, std::move(table));
+}
+
 Line parseLine(std::string_view line, const Catalog& catalog, ReaderNames& readers) {
   if (line.size() > kLongestLine)
     throw Error(fmt::format("longer than {} MiB", kLongestLine >> 20));
-  const LineFields fields(line);
+  const LineFields fields(parseObject(line));
   const std::string name = fields.text("stream");
   const Time time = fields.required("time", {Kind::kTime}).time();
   const auto id = catalog.find(name);
   if (!id) {
-    if (equalsIgnoringCase(name, "table")) return parseTable(fields, time);
+    if (equalsIgnoringCase(name, "table")) return parseTable(fields, time, fields.text("name"));
     if (equalsIgnoringCase(name, "clock")) return parseClock(fields, time);
     throw Error(fmt::format("unknown stream {}{}", quote(name), didYouMean(name, catalog.names())));
   }

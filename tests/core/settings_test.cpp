@@ -50,6 +50,20 @@ TEST_CASE("a port names a known reader, once readers are declared") {
   }
 }
 
+TEST_CASE("a size has a unit, in any usual spelling") {
+  const auto size = [](const std::string& value) {
+    return Setting::parse("s = " + value)["s"].size(1024, std::int64_t{8} << 30);
+  };
+  CHECK(size("'2048B'") == 2048);
+  CHECK(size("'16mb'") == 16 << 20);
+  CHECK(size("'1.5 MiB'") == 3 << 19);
+  CHECK(size("'8GB'") == std::int64_t{8} << 30);
+  for (const char* bad : {"4096", "'4096'", "'MB'", "'-1MB'", "'1,5MB'", "'1 2MB'", "'1M'"}) {
+    CHECK(errorOf([&] { size(bad); }).find("a size in quotes") != std::string::npos);
+  }
+  CHECK(errorOf([&] { size("'9GB'"); }).find("from 1KB to 8GB") != std::string::npos);
+}
+
 TEST_CASE("an error puts its caret under the character, past tabs and accents") {
   const auto source = std::make_shared<const Source>(Source{"a.sql", "one\r\n\t\xC3\xA9 x\r\n"});
   const Error error({source, 2, 4}, "bad");

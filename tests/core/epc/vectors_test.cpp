@@ -58,15 +58,19 @@ TEST_CASE("published EPCs are right in every direction") {
   }
 }
 
-TEST_CASE("tags of the '+' schemes are kept raw") {
+TEST_CASE("published '+' tags give their Digital Links") {
   const auto file = test::externalData("data/tds/vectors-plus.tsv");
   if (!file) return;
   const auto rows = rowsOf(*file);
-  REQUIRE(!rows.empty());
+  REQUIRE(rows.size() >= 25);
   for (const auto& row : rows) {
-    const std::string hex = row.at(0) + (row.at(0).size() % 2 == 1 ? "0" : "");
-    CHECK(Epc::parse(hex).uri().value() ==
-          "urn:epc:raw:" + std::to_string(hex.size() * 4) + ".x" + hex);
+    CAPTURE(row.at(0));
+    const Epc read = Epc::parse(row.at(0));
+    CHECK(read.digitalLink().value() == row.at(2));
+    for (const std::string& spelling : {row.at(2), read.elementString().value(), read.text()}) {
+      CHECK(Epc::parse(spelling) == read);
+      CHECK(Epc::parse(spelling).hash() == read.hash());
+    }
   }
 }
 
