@@ -1,1 +1,1 @@
-edge_library(edge_net PUBLIC edge_core PRIVATE PahoMqttCpp::paho-mqttpp3)
+edge_library(edge_net PUBLIC edge_core PRIVATE absl::strings OpenSSL::SSL PahoMqttCpp::paho-mqttpp3)

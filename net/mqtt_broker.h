@@ -1,40 +1,42 @@
 #pragma once
 
+#include <array>
 #include <chrono>
-#include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/settings.h"
+#include "net/secret.h"
+#include "net/tls_settings.h"
 
 namespace edge::net {
 
 /// Where an MQTT broker is and how to log in. It holds no secret, only where to find one.
 struct MqttBroker {
-  /// Reads `url`, `client_id`, `keepalive`, `username`, `password_file`, `password_env`, `ca_file`,
-  /// `cert_file` and `key_file`, and leaves other keys to the caller. Throws Error; does no I/O.
+  enum class Version { k5, k311 };
+
+  static constexpr std::array<std::string_view, 10> kKeys{
+      "url",           "mqtt_version", "client_id", "keepalive", "username",
+      "password_file", "password_env", "ca_file",   "cert_file", "key_file"};
+
+  /// Reads kKeys, and leaves other keys to the caller. Throws Error; does no I/O.
   static MqttBroker from(const Setting& table, std::string default_client_id);
 
   std::string url() const { return (tls ? "mqtts://" : "mqtt://") + address; }
-
-  /// Read anew at each call, so that a changed file needs no restart; "" for none. Throws Error.
-  std::string password() const;
 
   /// Throws Error if the password or a file for TLS cannot be read.
   void checkCredentials() const;
 
   /// `host:port`.
   std::string address;
-  bool tls = false;
+  /// Paho cannot check a certificate against a `server_name`, so that key is not among kKeys.
+  std::optional<TlsSettings> tls;
+  Version version = Version::k5;
   std::string client_id;
   std::chrono::seconds keepalive{15};
   std::string username;
-  std::filesystem::path password_file;
-  std::string password_env;
-  /// Empty for the system's own authorities.
-  std::filesystem::path ca_file;
-  std::filesystem::path cert_file;
-  /// Empty when the key is in `cert_file`.
-  std::filesystem::path key_file;
+  std::optional<Secret> password;
 };
 
 }  // namespace edge::net

@@ -2,9 +2,8 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/post.hpp>
+#include <boost/asio/ssl/stream.hpp>
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -14,75 +13,25 @@
 
 #include "core/clock.h"
 #include "core/text.h"
+#include "net/event_loop.h"
+#include "net/tls_context.h"
 
 namespace edge::net {
 namespace {
 
-namespace asio = boost::asio;
 using Tcp = asio::ip::tcp;
-using AsioError = boost::system::error_code;
-
-/// Capped, so that kNever does not overflow a clock that counts nanoseconds.
-Duration timeLeft(Time deadline) {
-  return std::clamp<Duration>(deadline - currentTime(), 0us, 24h);
-}
 
 [[noreturn]] void throwTcpError(const AsioError& error) {
-  if (error == asio::error::eof) throw TcpError("connection closed by peer");
+  if (error == asio::error::eof || error == asio::ssl::error::stream_truncated) {
+    throw TcpError("connection closed by peer");
+  }
+  if (error.category() == asio::error::get_ssl_category()) {
+    const char* reason = ERR_reason_error_string(static_cast<unsigned>(error.value()));
+    throw TcpError(std::string("TLS failed: ") + (reason != nullptr ? reason : "no reason given"));
+  }
   if (error == asio::error::operation_aborted) throw TcpError("timed out");
   throw TcpError(lowerCase(error.message()));
 }
-
-}  // namespace
-
-/// Turns one asynchronous operation at a time into a blocking call.
-class EventLoop {
- public:
-  struct Outcome {
-    AsioError error;
-    std::size_t bytes = 0;
-  };
-
-  asio::io_context& context() { return context_; }
-
-  /// The completion handler for the operation that finish() will wait for.
-  auto handler() {
-    return [this](const AsioError& error, std::size_t bytes = 0) { outcome_ = {error, bytes}; };
-  }
-
-  /// Makes finish() ask `give_up` again. For any thread.
-  void nudge() {
-    asio::post(context_, [] {});
-  }
-
-  /// Waits for the operation. It is cancelled at the deadline, or once `give_up` says so.
-  template <typename Socket, typename Predicate>
-  Outcome finish(Socket& socket, Time deadline, Predicate give_up) {
-    context_.restart();
-    context_.poll();
-    while (!outcome_ && !give_up() && currentTime() < deadline) {
-      context_.run_one_for(timeLeft(deadline));
-    }
-    while (!outcome_) {
-      AsioError ignored;
-      std::ignore = socket.cancel(ignored);
-      context_.run_one();
-    }
-    return *std::exchange(outcome_, std::nullopt);
-  }
-
-  template <typename Socket>
-  Outcome finishOrStop(Socket& socket, Time deadline, const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { nudge(); });
-    return finish(socket, deadline, [&] { return stop.stop_requested(); });
-  }
-
- private:
-  asio::io_context context_{1};
-  std::optional<Outcome> outcome_;
-};
-
-namespace {
 
 std::vector<Tcp::endpoint> lookUpBlocking(const TcpAddress& address) {
   AsioError error;
@@ -120,15 +69,69 @@ std::vector<Tcp::endpoint> lookUp(const TcpAddress& address, Time deadline,
   return *answer->endpoints;
 }
 
+TcpAddress addressOf(const Tcp::endpoint& endpoint) {
+  asio::ip::address address = endpoint.address();
+  if (address.is_v6() && address.to_v6().is_v4_mapped()) {
+    address = asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6());
+  }
+  return {address.to_string(), endpoint.port()};
+}
+
 }  // namespace
+
+std::optional<std::string> canonicalIpAddress(const std::string& text) {
+  AsioError error;
+  const auto address = asio::ip::make_address(text, error);
+  if (error) return std::nullopt;
+  return addressOf({address, 0}).host;
+}
 
 struct TcpConnection::State {
   EventLoop loop;
   Tcp::socket socket{loop.context()};
-  std::atomic<bool> woken{false};
+  std::optional<asio::ssl::stream<Tcp::socket&>> tls;
+  std::string dialled_host;
+  TcpAddress peer;
 
-  /// Our messages are small, and someone is waiting for each.
-  void sendWithoutDelay() {
+  void prepareTls(const TlsSettings& settings, asio::ssl::stream_base::handshake_type role) {
+    asio::ssl::context context(makeTlsContext(settings).release());
+    const bool client = role == asio::ssl::stream_base::client;
+    if (client && settings.ca_file.empty()) context.set_default_verify_paths();
+    if (client || !settings.ca_file.empty()) {
+      context.set_verify_mode(asio::ssl::verify_peer | asio::ssl::verify_fail_if_no_peer_cert);
+    }
+    SSL& session = *tls.emplace(socket, context).native_handle();
+    if (!client) return;
+    expectServerName(session, settings.server_name.empty() ? dialled_host : settings.server_name);
+  }
+
+  void startTls(const TlsSettings& settings, asio::ssl::stream_base::handshake_type role,
+                Time deadline, const std::stop_token& stop) {
+    try {
+      prepareTls(settings, role);
+    } catch (const Error& error) {
+      drop();
+      throw TcpError(error.what());
+    }
+    tls->async_handshake(role, loop.handler());
+    const AsioError error = loop.finishOrStop(socket, deadline, stop).error;
+    if (!error) return;
+    const std::string fault = certificateFault(*tls->native_handle());
+    drop();
+    if (!fault.empty()) throw TcpError("the peer's certificate is refused: " + fault);
+    if (error == asio::error::operation_aborted) throw TcpError("timed out in the TLS handshake");
+    throwTcpError(error);
+  }
+
+  void drop() {
+    tls.reset();
+    AsioError ignored;
+    std::ignore = socket.close(ignored);
+  }
+
+  void begin(const Tcp::endpoint& other_end) {
+    peer = addressOf(other_end);
+    // Our messages are small, and someone is waiting for each.
     AsioError ignored;
     std::ignore = socket.set_option(Tcp::no_delay(true), ignored);
   }
@@ -139,6 +142,7 @@ TcpConnection::~TcpConnection() = default;
 
 void TcpConnection::connect(const TcpAddress& address, Time deadline, const std::stop_token& stop) {
   const std::vector<Tcp::endpoint> endpoints = lookUp(address, deadline, stop);
+  state_->dialled_host = address.host;
   AsioError error;
   auto untried = static_cast<int>(endpoints.size());
   for (const Tcp::endpoint& endpoint : endpoints) {
@@ -147,39 +151,59 @@ void TcpConnection::connect(const TcpAddress& address, Time deadline, const std:
     const Time give_up = currentTime() + timeLeft(deadline) / untried--;
     state_->socket.async_connect(endpoint, state_->loop.handler());
     error = state_->loop.finishOrStop(state_->socket, give_up, stop).error;
-    if (!error) return state_->sendWithoutDelay();
+    if (!error) return state_->begin(endpoint);
   }
   close();
   throwTcpError(error);
 }
 
+void TcpConnection::startTlsAsClient(const TlsSettings& tls, Time deadline,
+                                     const std::stop_token& stop) {
+  state_->startTls(tls, asio::ssl::stream_base::client, deadline, stop);
+}
+
+void TcpConnection::startTlsAsServer(const TlsSettings& tls, Time deadline,
+                                     const std::stop_token& stop) {
+  state_->startTls(tls, asio::ssl::stream_base::server, deadline, stop);
+}
+
+const TcpAddress& TcpConnection::peer() const { return state_->peer; }
+
+void TcpConnection::detectDeadPeer() {
+  const auto set = [this](int level, int option, int value) {
+    setsockopt(state_->socket.native_handle(), level, option, &value, sizeof value);
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 5);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 2);
+  set(IPPROTO_TCP, TCP_KEEPCNT, 5);
+}
+
 std::size_t TcpConnection::read(std::span<std::uint8_t> buffer, Time deadline) {
-  state_->socket.async_read_some(asio::buffer(buffer.data(), buffer.size()),
-                                 state_->loop.handler());
-  const auto [error, bytes] = state_->loop.finish(state_->socket, deadline,
-                                                  [this] { return state_->woken.exchange(false); });
-  if (error && error != asio::error::operation_aborted) throwTcpError(error);
+  EventLoop& loop = state_->loop;
+  const auto [error, bytes] = state_->tls ? loop.read(*state_->tls, buffer, deadline)
+                                          : loop.read(state_->socket, buffer, deadline);
+  if (error) throwTcpError(error);
   return bytes;
 }
 
 void TcpConnection::write(std::span<const std::uint8_t> bytes, Time deadline,
                           const std::stop_token& stop) {
-  while (!bytes.empty()) {
-    state_->socket.async_write_some(asio::buffer(bytes.data(), bytes.size()),
-                                    state_->loop.handler());
-    const auto [error, written] = state_->loop.finishOrStop(state_->socket, deadline, stop);
-    if (error) throwTcpError(error);
-    bytes = bytes.subspan(written);
-  }
+  EventLoop& loop = state_->loop;
+  const AsioError error = state_->tls ? loop.write(*state_->tls, bytes, deadline, stop)
+                                      : loop.write(state_->socket, bytes, deadline, stop);
+  if (error) throwTcpError(error);
 }
 
-void TcpConnection::wake() {
-  if (!state_->woken.exchange(true)) state_->loop.nudge();
-}
+void TcpConnection::wake() { state_->loop.wake(); }
 
 void TcpConnection::close() {
-  AsioError ignored;
-  std::ignore = state_->socket.close(ignored);
+  if (state_->tls) {
+    // Tells the peer that nothing was cut off, without waiting for its answer.
+    state_->tls->async_shutdown(state_->loop.handler());
+    state_->loop.finish(state_->socket, kLongAgo, [] { return true; });
+  }
+  state_->drop();
 }
 
 struct TcpListener::State {
@@ -202,11 +226,12 @@ std::uint16_t TcpListener::port() const { return state_->acceptor.local_endpoint
 
 bool TcpListener::accept(TcpConnection& connection, Time deadline, const std::stop_token& stop) {
   connection.close();
-  state_->acceptor.async_accept(connection.state_->socket, state_->loop.handler());
+  Tcp::endpoint client;
+  state_->acceptor.async_accept(connection.state_->socket, client, state_->loop.handler());
   const AsioError error = state_->loop.finishOrStop(state_->acceptor, deadline, stop).error;
   if (error == asio::error::operation_aborted) return false;
   if (error) throwTcpError(error);
-  connection.state_->sendWithoutDelay();
+  connection.state_->begin(client);
   return true;
 }
 

@@ -2,48 +2,63 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
-#include <stdexcept>
 #include <stop_token>
+#include <string>
 
 #include "core/time.h"
+#include "net/channel.h"
 #include "net/tcp_address.h"
 
-/// Blocking TCP in which every wait has a deadline, on currentTime(), and can be cut short.
+/// Blocking TCP and TLS in which every wait has a deadline, on currentTime(), and can be cut short.
 namespace edge::net {
 
-/// what() is a short phrase, such as "connection refused".
-class TcpError : public std::runtime_error {
+struct TlsSettings;
+
+class TcpError : public ChannelError {
  public:
-  using std::runtime_error::runtime_error;
+  using ChannelError::ChannelError;
 };
 
-/// One connection at a time. It belongs to one thread, but for wake().
-class TcpConnection {
+/// One connection at a time. Its errors are TcpError.
+class TcpConnection final : public Channel {
  public:
   TcpConnection();
-  ~TcpConnection();
+  ~TcpConnection() override;
 
   /// Looks the host up and tries each of its addresses. Throws TcpError, also when stopped.
   void connect(const TcpAddress& address, Time deadline, const std::stop_token& stop);
 
-  /// Gives what has arrived, even after the deadline; else waits for it. Zero means that the
-  /// deadline came or that wake() was called. Throws TcpError once the peer has closed.
-  std::size_t read(std::span<std::uint8_t> buffer, Time deadline);
+  /// After connect(): all further bytes go through TLS. The server must prove to be the host that
+  /// was dialled. Throws TcpError, also for a faulty file. In TLS 1.3, a server's refusal of our
+  /// own certificate shows only at the first read().
+  void startTlsAsClient(const TlsSettings& tls, Time deadline, const std::stop_token& stop);
+  /// The same after TcpListener::accept(). It waits for the client, so a silent one holds up the
+  /// calling thread until the deadline.
+  void startTlsAsServer(const TlsSettings& tls, Time deadline, const std::stop_token& stop);
 
-  /// Writes all of it, or throws TcpError. Bytes that need no wait are written even when stopped.
-  void write(std::span<const std::uint8_t> bytes, Time deadline, const std::stop_token& stop);
+  /// The IP address and port of the other end. An IPv4 client of an IPv6 listener shows as IPv4.
+  const TcpAddress& peer() const;
 
-  /// Makes the read() that is waiting, or else the next that would, return. For any thread.
-  void wake();
+  /// Has the system ask a silent peer for signs of life, so that read() fails some 15 s after a
+  /// cable is pulled.
+  void detectDeadPeer();
 
-  void close();
+  std::size_t read(std::span<std::uint8_t> buffer, Time deadline) override;
+  void write(std::span<const std::uint8_t> bytes, Time deadline,
+             const std::stop_token& stop) override;
+  void wake() override;
+  void close() override;
 
  private:
   friend class TcpListener;
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// An IP address as TcpConnection::peer() spells it; nothing for any other text.
+std::optional<std::string> canonicalIpAddress(const std::string& text);
 
 class TcpListener {
  public:

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "net/mqtt_connection.h"
 #include "tests/support/support.h"
 
 namespace edge::net {
@@ -44,6 +45,24 @@ TEST_CASE("broker keys that would have no effect are refused") {
             .ends_with("cannot be used together with password_file"));
 }
 
+TEST_CASE("MQTT 5 is spoken unless the site file says 3.1.1") {
+  CHECK(brokerAt("mqtt://b").version == MqttBroker::Version::k5);
+  CHECK(brokerFrom("url = 'mqtt://b'\nmqtt_version = '3.1.1'").version ==
+        MqttBroker::Version::k311);
+  CHECK(test::errorOf([] {
+          brokerFrom("url = 'mqtt://b'\nmqtt_version = 4");
+        }).ends_with(R"(must be "5" or "3.1.1", in quotes)"));
+}
+
+TEST_CASE("a wildcard in a topic filter takes up a whole level") {
+  for (const char* good : {"#", "+", "a/+/b/#", "/a//b", "$share/g/a b"}) {
+    CHECK(MqttConnection::isTopicFilter(good));
+  }
+  for (const char* bad : {"", "a#", "#/a", "a/+b", "a+/b", "a\nb"}) {
+    CHECK_FALSE(MqttConnection::isTopicFilter(bad));
+  }
+}
+
 TEST_CASE("a password file may end or start as editors leave it") {
   const test::TempFolder folder;
   const MqttBroker broker =
@@ -51,18 +70,20 @@ TEST_CASE("a password file may end or start as editors leave it") {
   CHECK(test::errorOf([&] { broker.checkCredentials(); }).find("pw") != std::string::npos);
   for (const char* saved : {" a b ", " a b \n", " a b \r\n\r\n", "\xEF\xBB\xBF a b "}) {
     folder.write("pw", saved);
-    CHECK(broker.password() == " a b ");
+    CHECK(broker.password->read() == " a b ");
   }
   folder.write("pw", "\n");
-  CHECK(test::errorOf([&] { broker.password(); }).find("no password") != std::string::npos);
+  CHECK(test::errorOf([&] { broker.password->read(); }).find("no password") != std::string::npos);
 }
 
 TEST_CASE("a password may come from the environment") {
   const MqttBroker broker =
       brokerFrom("url = 'mqtt://b'\nusername = 'u'\npassword_env = 'EDGE_PW'");
-  CHECK(test::errorOf([&] { broker.password(); }).starts_with("the variable that password_env"));
+  CHECK(test::errorOf([&] {
+          broker.password->read();
+        }).starts_with("the variable that password_env"));
   ::setenv("EDGE_PW", "open sesame", 1);
-  CHECK(broker.password() == "open sesame");
+  CHECK(broker.password->read() == "open sesame");
   ::unsetenv("EDGE_PW");
 }
 
@@ -71,9 +92,7 @@ TEST_CASE("a certificate file that OpenSSL could not use is named before connect
   const MqttBroker broker = brokerFrom("url = 'mqtts://b'\ncert_file = 'me.pem'", folder.path());
   const auto check = [&] { broker.checkCredentials(); };
   folder.write("me.pem", "\x30\x82\x01");
-  CHECK(test::errorOf(check).ends_with("me.pem: is not in PEM format"));
-  folder.write("me.pem", "-----BEGIN ENCRYPTED PRIVATE KEY-----\n");
-  CHECK(test::errorOf(check).ends_with("me.pem: the key must not have a passphrase"));
+  CHECK(test::errorOf(check).ends_with("me.pem: holds no usable certificate in PEM format"));
 }
 
 }  // namespace
