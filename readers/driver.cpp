@@ -4,7 +4,15 @@
 
 #include <array>
 
+#include "readers/chafon/chafon_driver.h"
+#include "readers/impinj/impinj_driver.h"
+#include "readers/json/json_driver.h"
+#include "readers/lines/lines_driver.h"
 #include "readers/llrp/llrp_driver.h"
+#include "readers/modbus/modbus_driver.h"
+#include "readers/r200/r200_driver.h"
+#include "readers/r2000/r2000_driver.h"
+#include "readers/zebra/zebra_driver.h"
 
 namespace edge::readers {
 namespace {
@@ -16,6 +24,14 @@ struct DriverEntry {
 
 constexpr std::array kDrivers{
     DriverEntry{"llrp", llrp::makeLlrpDriver},
+    DriverEntry{"chafon", chafon::makeChafonDriver},
+    DriverEntry{"r200", r200::makeR200Driver},
+    DriverEntry{"r2000", r2000::makeR2000Driver},
+    DriverEntry{"lines", lines::makeLinesDriver},
+    DriverEntry{"impinj", impinj::makeImpinjDriver},
+    DriverEntry{"zebra", zebra::makeZebraDriver},
+    DriverEntry{"json", json::makeJsonDriver},
+    DriverEntry{"modbus", modbus::makeModbusDriver},
 };
 
 }  // namespace

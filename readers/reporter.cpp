@@ -11,6 +11,7 @@ namespace {
 /// Enough to see what is wrong, and too few to wear out a memory card.
 constexpr std::uint64_t kMostWarnings = 10;
 constexpr Duration kWarningPeriod = 1min;
+constexpr std::string_view kWaitingFor = "waiting for ";
 
 }  // namespace
 
@@ -40,6 +41,12 @@ void Reporter::setState(Time time, std::string_view state, const std::string& re
     log::warning("reader {}{}: {}", name_, state == Health::kDown ? " is down" : "", reason);
   }
 }
+
+void Reporter::setWaiting(Time time, std::string_view what) {
+  setState(time, Health::kDown, fmt::format("{}{}", kWaitingFor, what));
+}
+
+bool Reporter::isWaiting(const Health& health) { return health.reason.starts_with(kWaitingFor); }
 
 void Reporter::setAntenna(Time time, std::uint16_t antenna, bool connected) {
   const bool changed =

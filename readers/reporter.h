@@ -30,6 +30,10 @@ class Reporter {
 
   /// Tells of the reader's state, unless both it and the reason are as they were.
   void setState(Time time, std::string_view state, const std::string& reason = "");
+  /// It is down, but only until its device calls or first speaks, which `probe` waits for. The
+  /// reason is "waiting for `what`".
+  void setWaiting(Time time, std::string_view what);
+  static bool isWaiting(const Health& health);
   bool isUp() const { return state_ == Health::kUp; }
   bool isDown() const { return state_ == Health::kDown; }
 

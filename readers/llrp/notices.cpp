@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/error.h"
+#include "core/text.h"
 
 namespace edge::readers::llrp {
 namespace {
@@ -13,7 +14,7 @@ std::string quoteReader(const std::string& text) {
   if (text.size() <= kLongestShown) return quote(text);
   std::size_t from = text.size() - kLongestShown;
   // Not from the middle of a UTF-8 character.
-  while (from < text.size() && (static_cast<std::uint8_t>(text[from]) & 0xC0) == 0x80) ++from;
+  while (from < text.size() && isContinuationByte(text[from])) ++from;
   return quote("..." + text.substr(from));
 }
 

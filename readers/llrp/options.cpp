@@ -13,16 +13,6 @@ std::uint16_t smallNumber(const Setting& setting, std::uint16_t least, std::uint
   return static_cast<std::uint16_t>(setting.integer(least, most));
 }
 
-net::TcpAddress parseReaderAddress(const Setting& setting) {
-  net::TcpAddress address = setting.parsedBy(
-      [](const std::string& text) { return net::TcpAddress::parse(text, kPlainPort); });
-  if (address.port == 0) setting.fail("the port cannot be 0");
-  if (address.port == kTlsPort) {
-    setting.fail("port 5085 is for LLRP over TLS, which is not supported; use port 5084");
-  }
-  return address;
-}
-
 std::int16_t parsePower(const Setting& setting) {
   return static_cast<std::int16_t>(std::lround(setting.number(-30, 40) * 100));
 }
@@ -47,10 +37,11 @@ void parsePowers(const Setting& setting, Options& options) {
 }  // namespace
 
 Options Options::parse(const Setting& table) {
-  table.allowOnly({"driver", "address", "antennas", "power_dbm", "session", "mode", "channel",
-                   "population", "extensions", "tid", "keepalive", "timeout"});
+  table.allowOnly({"driver", "antennas", "power_dbm", "session", "mode", "channel", "population",
+                   "extensions", "tid", "keepalive", "timeout"},
+                  {link::kNetworkKeys});
   Options options;
-  options.address = parseReaderAddress(table["address"]);
+  options.endpoint = link::parseEndpoint(table, {.port = kPlainPort, .tls_port = kTlsPort});
   for (const Setting& item : table["antennas"].items()) {
     const std::uint16_t antenna = smallNumber(item, 1, kHighestAntenna);
     if (std::ranges::count(options.antennas, antenna) > 0) item.fail("an antenna is listed twice");

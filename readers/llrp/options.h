@@ -8,7 +8,7 @@
 
 #include "core/settings.h"
 #include "core/time.h"
-#include "net/tcp_address.h"
+#include "readers/link/endpoint.h"
 #include "readers/llrp/capabilities.h"
 
 namespace edge::readers::llrp {
@@ -18,7 +18,7 @@ inline constexpr std::uint16_t kHighestAntenna = 512;
 
 /// A `[readers.NAME]` table whose driver is "llrp". docs/llrp.md gives the reasons for defaults.
 struct Options {
-  net::TcpAddress address;
+  link::Endpoint endpoint;
   /// Empty for all.
   std::vector<std::uint16_t> antennas;
   /// In hundredths of a dBm, by antenna. Under kEvery when all have the same.

@@ -131,6 +131,7 @@ void ReportDecoder::decodeTag(Cursor fields, Read& read) {
   read.antenna = antenna_;
   read.count = count_;
   read.pc = pc_;
+  if (pc_) read.epc.applyPcWord(*pc_);
   if (!read.centi_dbm) read.centi_dbm = centi_dbm_;
   if (channel_ >= 1 && channel_ <= channels_khz_.size()) {
     read.frequency_khz = channels_khz_[channel_ - 1];

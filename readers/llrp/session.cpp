@@ -15,6 +15,8 @@ constexpr Duration kQuietAfterConnecting = 1min;
 /// A tag report of the usual size, for reserving room.
 constexpr std::size_t kUsualTagBytes = 40;
 constexpr std::size_t kOpeningBytes = 16;
+/// How long a stop waits for the reader to say goodbye.
+constexpr Duration kCloseTimeout = 300ms;
 
 /// A TLS handshake or alert record.
 bool looksLikeTls(const Bytes& opening) {
@@ -22,6 +24,13 @@ bool looksLikeTls(const Bytes& opening) {
 }
 
 }  // namespace
+
+bool beginsWithGreeting(ByteView opening) {
+  FrameSplitter splitter([](const Damage&) {});
+  splitter.add(opening);
+  const std::optional<Frame> first = splitter.next();
+  return first && first->type == MessageType::kNotification;
+}
 
 Session::Session(const Options& options, Reporter& reporter, Time connected)
     : options_(options),
@@ -41,7 +50,7 @@ void Session::receive(ByteView bytes, Time now) {
     const ByteView more = bytes.first(std::min(bytes.size(), kOpeningBytes - opening_.size()));
     opening_.insert(opening_.end(), more.begin(), more.end());
     if (looksLikeTls(opening_)) {
-      failure_ = "it speaks TLS, which is not supported; switch the reader to plain LLRP";
+      failure_ = "it speaks TLS; set tls = true";
       return;
     }
   }
@@ -190,6 +199,8 @@ Time Session::deadline() const {
       {setup_.deadline(), last_heard_ + options_.timeout, nextPing(), no_reads_warning_});
 }
 
+Time Session::yieldsAt() const { return last_heard_ + 2s + 3 * options_.keepalive; }
+
 void Session::setOutput(std::uint16_t port, bool state) {
   exchange_.ask(request::setOutput(port, state), [this](const auto& refusal, Time now) {
     if (refusal) reporter_.drop(now, "refused_output", *refusal);
@@ -210,12 +221,13 @@ void Session::onClosed(const std::string& cause, Time now) {
   reporter_.setState(now, Health::kDown, reason);
 }
 
-void Session::close() {
-  if (!setup_.hasBegun()) return;
+Duration Session::close() {
+  if (!setup_.hasBegun()) return kCloseTimeout;
   exchange_.ask(request::deleteRoSpecs());
   exchange_.ask(request::closeConnection(),
                 [this](const auto&, Time) { failure_ = "closed at our request"; });
   setup_.cancel();
+  return kCloseTimeout;
 }
 
 std::vector<Fact> Session::describe() const {

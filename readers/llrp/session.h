@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "readers/clock_map.h"
+#include "readers/link/conversation.h"
 #include "readers/llrp/exchange.h"
 #include "readers/llrp/frame_splitter.h"
 #include "readers/llrp/notices.h"
@@ -17,37 +18,28 @@
 
 namespace edge::readers::llrp {
 
-/// The client's side of one connection, whoever dialled. It owns no socket and reads no clock:
-/// bytes and times go in, bytes come out, and observations go to the Reporter.
-class Session {
+/// True if these are the first bytes of a reader, whoever dialled: a whole notification.
+bool beginsWithGreeting(ByteView opening);
+
+/// The client's side of one connection, whoever dialled.
+class Session final : public link::Conversation {
  public:
   /// `options` and `reporter` outlive it.
   Session(const Options& options, Reporter& reporter, Time connected);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  /// Takes what has arrived, if anything, and does what is due. Call it by deadline(), and take
-  /// the Reporter's report after each call.
-  void receive(ByteView bytes, Time now);
-  Time deadline() const;
-
-  /// The bytes to send.
-  Bytes takeOutput() { return exchange_.takeOutput(); }
-
-  bool acceptsOutputs() const { return setup_.acceptsOutputs(); }
-  void setOutput(std::uint16_t port, bool state);
-
-  /// Why the connection must be closed, once it must.
-  const std::optional<std::string>& failure() const { return failure_; }
-
-  /// The connection has ended, for `cause`. Saves what it can of a frame that was left open, and
-  /// reports the reader as down.
-  void onClosed(const std::string& cause, Time now);
-
+  void receive(ByteView bytes, Time now) override;
+  Time deadline() const override;
+  Bytes takeOutput() override { return exchange_.takeOutput(); }
+  bool acceptsOutputs() const override { return setup_.acceptsOutputs(); }
+  void setOutput(std::uint16_t port, bool state) override;
+  const std::optional<std::string>& failure() const override { return failure_; }
+  Time yieldsAt() const override;
   /// Asks the reader to switch its radio off and hang up.
-  void close();
-
-  std::vector<Fact> describe() const;
+  Duration close() override;
+  void onClosed(const std::string& cause, Time now) override;
+  std::vector<Fact> describe() const override;
 
  private:
   void takeFrames();

@@ -84,7 +84,8 @@ Read variedRead(Random& random) {
           .antenna = static_cast<std::uint16_t>(1 + random.below(4)),
           .centi_dbm = static_cast<std::int16_t>(-3000 - static_cast<int>(random.below(5000))),
           .centi_degrees = static_cast<std::uint16_t>(random.below(32) * 1125),
-          .pc = static_cast<std::uint16_t>(random.next()),
+          // Without the toggle bit, which would make it an ISO tag.
+          .pc = static_cast<std::uint16_t>(random.next() & 0xFEFF),
           .frequency_khz = kFirstChannelKhz + kChannelStepKhz * random.below(kEmulatedChannels),
           .count = static_cast<std::uint16_t>(1 + random.below(9))};
 }

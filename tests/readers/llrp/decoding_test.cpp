@@ -38,6 +38,12 @@ TEST_CASE("unknown parameters, and another vendor's subtypes, are skipped") {
   CHECK_FALSE(reads.at(0).centi_dbm);
 }
 
+TEST_CASE("a tag whose PC word has the toggle bit is an ISO tag") {
+  const auto reads = readsIn(tagWith("8C 31A1") + tagWith("8C 3000"));
+  CHECK(reads.at(0).epc.uri().value() == std::string("urn:epc:raw:96.xA1.x") + kCaseEpc);
+  CHECK(reads.at(1).epc.digitalLink());
+}
+
 TEST_CASE("an empty report is no fault") { CHECK(readsIn("").empty()); }
 
 TEST_CASE("an omitted field is the same as the last, in this frame or an earlier one") {

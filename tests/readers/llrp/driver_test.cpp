@@ -86,12 +86,13 @@ std::vector<Read> readsOn(std::uint16_t antenna, std::size_t count) {
 TEST_CASE("a mistake in a reader's table is refused with its place and cause") {
   const std::string valid = "driver = 'llrp'\naddress = 'dock'\n";
   CHECK(refusalOf(valid) == "no error");
-  CHECK(refusalOf("driver = 'lrp'") ==
-        "site.toml:2:10: readers.dock.driver: there is no driver 'lrp' (there is: llrp); "
-        "did you mean 'llrp'?");
+  const std::string misspelt = refusalOf("driver = 'lrp'");
+  CHECK(
+      misspelt.starts_with("site.toml:2:10: readers.dock.driver: there is no driver 'lrp' (there"));
+  CHECK(misspelt.ends_with("; did you mean 'llrp'?"));
   const std::vector<std::pair<std::string, std::string>> mistakes{
       {"driver = 'llrp'", "address: is missing"},
-      {"driver = 'llrp'\naddress = 'dock:5085'", "TLS, which is not supported"},
+      {"driver = 'llrp'\naddress = 'dock'\nca_file = 'a'", "ca_file: needs tls = true"},
       {"driver = 'llrp'\naddress = 'llrp://dock'", "write HOST or HOST:PORT"},
       {valid + "antenas = [1]", "did you mean 'antennas'?"},
       {valid + "antennas = [1, 1]", "listed twice"},

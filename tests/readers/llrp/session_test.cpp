@@ -83,8 +83,7 @@ TEST_CASE("a peer that is no LLRP reader is described") {
     talk.hangUp();
     return talk.health.at(0);
   };
-  CHECK(verdict("15 0303 0002 0246") ==
-        "dock down: it speaks TLS, which is not supported; switch the reader to plain LLRP");
+  CHECK(verdict("15 0303 0002 0246") == "dock down: it speaks TLS; set tls = true");
   CHECK(verdict("5353482D322E30").ends_with("it is no LLRP reader: it began with 'SSH-2.0'"));
   CHECK(verdict("").ends_with("it may not be in LLRP mode, or may expect TLS"));
 }
