@@ -1,10 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "cleaning/presence.h"
+#include "core/archive.h"
 #include "core/catalog.h"
 #include "core/counters.h"
 #include "core/event.h"
@@ -15,6 +18,8 @@
 #include "core/settings.h"
 
 namespace edge::cleaning {
+
+class Layout;
 
 /// Turns raw reads, inputs and readings into arrivals, departures, sightings, passes, loads and
 /// samples. It does no I/O and reads no clock.
@@ -39,8 +44,19 @@ class Cleaner {
   Cleaner(const Setting& site, Context context);
   ~Cleaner();
 
+  /// True when two site files say the same in every table that cleaning reads.
+  static bool sameSettings(const Setting& a, const Setting& b);
+
   /// The zones and portals, by PlaceId.
   const std::vector<Place>& places() const;
+  const Layout& layout() const;
+
+  /// None when the tag is in no zone. An arrival that waits behind an undecided pass counts.
+  std::optional<Presence> presenceOf(const Epc& epc) const;
+  /// Adds one slice of the tags in zones to `found`, and gives true if there are more. Slices count
+  /// from 0 and are quick, so inputs can go on between them; a tag that comes or goes meanwhile may
+  /// be missed.
+  bool listPresent(std::size_t slice, std::vector<Presence>& found) const;
 
   /// True when `stream` may be missing events, because a reader, antenna or sensor that feeds it
   /// is down. It changes only in onHealth() and onClock().
@@ -77,6 +93,20 @@ class Cleaner {
   /// The agent is stopping: decides the loads that are still open, marking them partial. Tags in
   /// zones do not depart.
   void flush();
+
+  /// Writes all that it knows and has yet to report, but for raw reads that are still undecided,
+  /// and for who is down.
+  void save(ArchiveWriter& archive) const;
+  /// Takes what save() wrote, into a cleaner that has been given nothing. Its site may differ. It
+  /// gives no event. Throws Error for damaged bytes or a newer format, and is then as it was.
+  void restore(ArchiveReader& archive);
+  /// Takes one of the events that were given after that snapshot, in order, so that it is not given
+  /// again. It gives no event, and ignores streams other than its own. setParent() may be called
+  /// in between. Throws Error for an event that lacks its stream's fields.
+  ///
+  /// The onClock() of the start comes next. It gives what was decided and never reported, and the
+  /// departures from zones that are gone. The time up to it was not listened to.
+  void recall(const Event& event);
 
  private:
   class Stages;

@@ -25,12 +25,18 @@ std::vector<PlaceId> Listening::onHealth(const Health& health) {
   const bool down = health.state == Health::kDown;
   const auto reader = names_.find(health.source);
   const auto port = reader ? std::nullopt : names_.findPort(health.source);
-  if (reader && indexOf(*reader) < readers_.size()) readers_[indexOf(*reader)].down = down;
+  bool comes_up = false;
+  if (reader && indexOf(*reader) < readers_.size()) {
+    Reader& known = readers_[indexOf(*reader)];
+    known.down = down;
+    comes_up = std::exchange(known.awaited, false) && !down;
+  }
 
   std::vector<PlaceId> changed;
   for (std::size_t index = 0; index < places_.size(); ++index) {
     for (Antenna& antenna : places_[index].antennas) {
       if (antenna.port == port) antenna.faulty = down;
+      if (comes_up && antenna.port.reader == reader) antenna.resumed = health.time;
     }
     if (refresh(places_[index], health.time)) changed.push_back(static_cast<PlaceId>(index));
   }
@@ -44,6 +50,10 @@ void Listening::setStopped(bool stopped, Time time) {
     for (Antenna& antenna : place.antennas) antenna.down = true;
     refresh(place, time);
   }
+}
+
+void Listening::awaitReaders() {
+  for (Reader& reader : readers_) reader.awaited = true;
 }
 
 bool Listening::refresh(PlaceState& place, Time time) {

@@ -18,6 +18,8 @@ class Listening {
   std::vector<PlaceId> onHealth(const Health& health);
   /// The agent stopped, or started at `time`.
   void setStopped(bool stopped, Time time);
+  /// After a restart: a reader that then reports that it is up has listened only from that time.
+  void awaitReaders();
   void endInput() { ended_ = true; }
   bool hasEnded() const { return ended_; }
 
@@ -52,6 +54,7 @@ class Listening {
   struct Reader {
     Time progress = kNever;
     bool down = false;
+    bool awaited = false;
   };
   struct Antenna {
     Port port;

@@ -18,9 +18,10 @@ constexpr std::size_t kMostUnassignedTold = 8;
 Cleaner::Stages::Stages(const Setting& site, Context context)
     : context_(std::move(context)),
       layout_(site, context_.readers),
+      names_(layout_),
       listening_(layout_, context_.readers),
       timers_(listening_, context_.readers.size(), *this),
-      emitter_(layout_, timers_, context_.sink, context_.run_id),
+      emitter_(names_, timers_, context_.sink, context_.run_id),
       sequencer_(
           [this](const Epc& epc) {
             return std::min(portals_.undecidedSince(epc), repair_.undecidedSince(epc));
@@ -31,11 +32,12 @@ Cleaner::Stages::Stages(const Setting& site, Context context)
                          layout_.limits().portal_tags}),
       filters_(site, layout_, context_.counters),
       ghosts_(timers_, *this, context_.counters),
+      recovery_({layout_, names_, zones_, portals_, repair_, *this, emitter_}),
       repair_(site,
               {layout_, listening_, timers_, filters_, zones_, portals_, context_.counters,
                readRepairLimits(site["repair"])},
-              sequencer_, emitter_),
-      sensors_(site["sensors"], layout_, timers_, emitter_, context_.counters),
+              sequencer_, recovery_),
+      sensors_(site, layout_, timers_, emitter_, context_.counters),
       drops_ghosts_(!site["filters"]["ghosts"] || site["filters"]["ghosts"].boolean()),
       repeats_(context_.counters, "cleaning.repeats"),
       duplicates_(context_.counters, "cleaning.dropped.duplicate"),
@@ -45,8 +47,9 @@ Cleaner::Stages::Stages(const Setting& site, Context context)
 void Cleaner::Stages::meetDeadlines(Time time) {
   if (!started_) {
     started_ = true;
+    if (recovery_.isUnderWay()) resume(time);
     timers_.advanceTo(time);
-    sensors_.start(time);
+    sensors_.start(timers_.now());
   }
   // One at a time, because meeting one may set another.
   for (Time due = nextDeadline(); due <= time && due != kNever; due = nextDeadline()) {
@@ -154,7 +157,7 @@ void Cleaner::Stages::onHealth(const Health& health) {
 
 void Cleaner::Stages::onClock(const ClockChange& change) {
   // The time up to a start was not listened to, so that is noted before the time passes.
-  if (change.what == ClockChange::What::kStart) {
+  if (change.what == ClockChange::What::kStart && !recovery_.isUnderWay()) {
     flush();
     listening_.setStopped(false, change.time);
     sensors_.start(change.time);
@@ -175,6 +178,7 @@ void Cleaner::Stages::endOfInput() {
 }
 
 void Cleaner::Stages::flush() {
+  if (recovery_.isUnderWay()) return;
   sensors_.stop();
   ghosts_.flush();
   zones_.flush();
@@ -203,14 +207,12 @@ void Cleaner::Stages::move(Pass pass) {
   const PortalSpec& portal = layout_.portal(pass.portal);
   const Pass passed = pass;
   // The sequencer holds all of these until the portal says that it has decided.
-  const bool carries =
-      portal.inside_zone != portal.outside_zone && pass.direction != Direction::kNone;
+  const bool carries = portal.carries(pass.direction);
   if (!carries) zones_.endStayBefore(pass.epc, pass.end);
   sequencer_.onMovement(std::move(pass));
   if (!carries) return;
-  const bool out = passed.direction == Direction::kOut;
-  zones_.carry(passed.epc, out ? portal.inside_zone : portal.outside_zone,
-               out ? portal.outside_zone : portal.inside_zone, passed.end, passed.inferred);
+  zones_.carry(passed.epc, portal.zoneBefore(passed.direction), portal.zoneAfter(passed.direction),
+               passed.end, passed.inferred);
 }
 
 void Cleaner::Stages::onLoad(Load load) {

@@ -14,6 +14,7 @@
 #include "cleaning/repair/repair.h"
 #include "cleaning/sensors/sensors.h"
 #include "cleaning/silence_timers.h"
+#include "cleaning/state/recovery.h"
 #include "cleaning/tally.h"
 #include "cleaning/zones/zones.h"
 
@@ -39,6 +40,11 @@ class Cleaner::Stages final : private SilenceTimers::Owner,
   void endOfInput();
   void flush();
 
+  // stages_state.cpp
+  void save(ArchiveWriter& archive) const;
+  void restore(ArchiveReader& archive);
+  void recall(const Event& event);
+
   void advanceTo(Time time) {
     if (time >= nextDeadline() || !started_) meetDeadlines(time);
     timers_.advanceTo(time);
@@ -54,6 +60,8 @@ class Cleaner::Stages final : private SilenceTimers::Owner,
     return std::min({ghosts_.nextDeadline(), repair_.nextDeadline(), sensors_.nextDeadline()});
   }
   void meetDeadlines(Time time);
+  void recoverUpTo(Time time);
+  void resume(Time time);
 
   void onRead(const Read& read);
   void deliver(const Read& read, const AntennaRole& role);
@@ -77,6 +85,7 @@ class Cleaner::Stages final : private SilenceTimers::Owner,
 
   Context context_;
   Layout layout_;
+  PlaceNames names_;
   Listening listening_;
   SilenceTimers timers_;
   Emitter emitter_;
@@ -85,10 +94,11 @@ class Cleaner::Stages final : private SilenceTimers::Owner,
   Portals portals_;
   Filters filters_;
   Ghosts ghosts_;
+  Recovery recovery_;
   Repair repair_;
   Sensors sensors_;
   bool drops_ghosts_;
-  /// It has been given a time.
+  /// It has been given a time, other than by restore() and recall().
   bool started_ = false;
 
   Tally repeats_;

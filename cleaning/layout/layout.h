@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "cleaning/output/findings.h"
 #include "core/place.h"
 #include "core/reader_names.h"
 #include "core/settings.h"
@@ -36,6 +37,17 @@ struct PortalSpec {
   PlaceId outside_zone = PlaceId::kNowhere;
 
   bool hasDirection() const { return outside != 0; }
+  /// True when a pass this way moves a tag out of a zone or into one.
+  bool carries(Direction way) const {
+    return inside_zone != outside_zone && way != Direction::kNone;
+  }
+  /// For a way other than kNone. Either may be kNowhere.
+  PlaceId zoneBefore(Direction way) const {
+    return way == Direction::kOut ? inside_zone : outside_zone;
+  }
+  PlaceId zoneAfter(Direction way) const {
+    return way == Direction::kOut ? outside_zone : inside_zone;
+  }
 };
 
 /// What one antenna serves: a zone, a portal or one of each.

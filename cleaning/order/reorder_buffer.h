@@ -20,6 +20,8 @@ class ReorderBuffer {
 
   ReorderBuffer(Duration max_delay, OrderedSink& sink, Counters& counters);
 
+  void setMaxDelay(Duration max_delay) { max_delay_ = max_delay; }
+
   void add(Report report);
 
   /// Passes on what has waited long enough, now that the time is `now`.

@@ -39,13 +39,16 @@ Value epcList(const std::vector<Epc>& epcs) {
 
 }  // namespace
 
-Emitter::Emitter(const Layout& layout, const SilenceTimers& clock, EventSink& sink,
+Emitter::Emitter(const PlaceNames& names, const SilenceTimers& clock, EventSink& sink,
                  std::string run_id)
-    : clock_(clock), sink_(sink), run_id_(std::move(run_id)) {
-  for (const Place& place : layout.places()) place_names_.push_back(Value::ofText(place.name));
-}
+    : names_(names), clock_(clock), sink_(sink), run_id_(std::move(run_id)) {}
 
 std::string Emitter::newLoadId() { return run_id_ + "-" + std::to_string(++load_count_); }
+
+void Emitter::restore(ArchiveReader& archive) {
+  const auto [run_id, load_count] = archive.next<std::pair<std::string, std::uint64_t>>();
+  if (run_id == run_id_) load_count_ = load_count;
+}
 
 void Emitter::onMovement(Movement movement) {
   std::visit([this](auto& step) { emit(step); }, movement);
@@ -122,11 +125,8 @@ void Emitter::emitHealth(std::string_view source, std::string_view state, std::s
 
 void Emitter::send(StreamId stream, PlaceId place, Time start, Time end, bool uncertain,
                    std::span<const Value> fields) {
-  sink_.onEvent({stream, place, uncertain, clock_.now(), std::min(start, end), end, fields});
-}
-
-Value Emitter::nameOf(PlaceId place) const {
-  return place == PlaceId::kNowhere ? Value() : place_names_[indexOf(place)];
+  sink_.onEvent({stream, names_.unlessRetired(place), uncertain, clock_.now(), std::min(start, end),
+                 end, fields});
 }
 
 }  // namespace edge::cleaning

@@ -5,10 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "cleaning/layout/layout.h"
+#include "cleaning/layout/place_names.h"
 #include "cleaning/output/findings.h"
 #include "cleaning/sensors/sample.h"
 #include "cleaning/silence_timers.h"
+#include "core/archive.h"
 #include "core/event.h"
 
 namespace edge::cleaning {
@@ -43,7 +44,7 @@ struct SensorLabels {
 /// Turns findings into events of the built-in streams, stamped with the present.
 class Emitter final : public MovementSink {
  public:
-  Emitter(const Layout& layout, const SilenceTimers& clock, EventSink& sink, std::string run_id);
+  Emitter(const PlaceNames& names, const SilenceTimers& clock, EventSink& sink, std::string run_id);
 
   void onMovement(Movement movement) override;
   void emit(const Load& load);
@@ -53,6 +54,9 @@ class Emitter final : public MovementSink {
   void emitHealth(std::string_view source, std::string_view state, std::string_view reason);
 
   std::string newLoadId();
+  /// A cleaner that takes over within one run goes on with its load ids.
+  void save(ArchiveWriter& archive) const { archive(run_id_, load_count_); }
+  void restore(ArchiveReader& archive);
 
   void wantEvidence(bool wanted) { wants_evidence_ = wanted; }
   bool wantsEvidence() const { return wants_evidence_; }
@@ -63,11 +67,11 @@ class Emitter final : public MovementSink {
   void emit(Pass& pass);
   void send(StreamId stream, PlaceId place, Time start, Time end, bool uncertain,
             std::span<const Value> fields);
-  Value nameOf(PlaceId place) const;
+  Value nameOf(PlaceId place) const { return names_.nameOf(place); }
 
+  const PlaceNames& names_;
   const SilenceTimers& clock_;
   EventSink& sink_;
-  std::vector<Value> place_names_;
   std::string run_id_;
   std::uint64_t load_count_ = 0;
   bool wants_evidence_ = false;

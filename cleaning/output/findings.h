@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -21,6 +22,10 @@ struct Arrival {
   Time end;
   bool inferred = false;
   bool uncertain = false;
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.epc, self.zone, self.previous, self.end, self.inferred, self.uncertain);
+  }
 };
 
 struct Departure {
@@ -32,6 +37,10 @@ struct Departure {
   Time end;
   bool uncertain = false;
   bool inferred = false;
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.epc, self.zone, self.next, self.start, self.end, self.uncertain, self.inferred);
+  }
 };
 
 struct Pass {
@@ -45,6 +54,11 @@ struct Pass {
   Time end;
   bool uncertain = false;
   bool inferred = false;
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.epc, self.portal, self.direction, self.load_id, self.confidence, self.start,
+            self.end, self.uncertain, self.inferred);
+  }
 };
 
 /// One step of a tag's way through the site. It happened at its `end`.
@@ -58,6 +72,12 @@ inline const Epc& tagOf(const Movement& movement) {
   return std::visit([](const auto& step) -> const Epc& { return step.epc; }, movement);
 }
 
+inline PlaceId placeOf(const Movement& movement) {
+  if (const auto* pass = std::get_if<Pass>(&movement)) return pass->portal;
+  if (const auto* arrival = std::get_if<Arrival>(&movement)) return arrival->zone;
+  return std::get<Departure>(movement).zone;
+}
+
 struct Load {
   std::string id;
   PlaceId portal{};
@@ -69,6 +89,24 @@ struct Load {
   Time end;
   bool partial = false;
   bool uncertain = false;
+
+  /// The pass is yet to be added.
+  static Load beginningWith(const Pass& pass) {
+    return {pass.load_id, pass.portal, pass.direction, {}, {}, 1, pass.end, pass.end, false, true};
+  }
+  /// `of_whole` is the confidence in the whole of the group that the pass came with.
+  void add(const Pass& pass, double of_whole) {
+    (pass.inferred ? inferred_epcs : epcs).push_back(pass.epc);
+    start = std::min(start, pass.end);
+    end = std::max(end, pass.end);
+    confidence = std::min(confidence, of_whole);
+    uncertain = uncertain && pass.uncertain;
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.id, self.portal, self.direction, self.epcs, self.inferred_epcs, self.confidence,
+            self.start, self.end, self.uncertain);
+  }
 };
 
 class MovementSink {

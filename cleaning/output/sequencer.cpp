@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cleaning/state/saved_site.h"
+
 namespace edge::cleaning {
 
 void Sequencer::onMovement(Movement movement) {
@@ -23,6 +25,12 @@ void Sequencer::release(const Epc& epc) {
   held.erase(held.begin(), first_kept);
   if (held.empty()) held_.erase(found);
   for (Movement& movement : due) next_.onMovement(std::move(movement));
+}
+
+void Sequencer::save(ArchiveWriter& archive) const {
+  std::vector<Movement> all;
+  for (const auto& [epc, held] : held_) all.insert(all.end(), held.begin(), held.end());
+  saveMovements(archive, all);
 }
 
 }  // namespace edge::cleaning

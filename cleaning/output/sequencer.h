@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cleaning/output/findings.h"
+#include "core/archive.h"
 
 namespace edge::cleaning {
 
@@ -22,6 +23,9 @@ class Sequencer final : public MovementSink {
 
   /// To be called when a portal has decided about the tag, after it has handed in any pass.
   void release(const Epc& epc);
+
+  /// As saveMovements() does. A restored sequencer has nothing to wait for, so it takes none back.
+  void save(ArchiveWriter& archive) const;
 
  private:
   UndecidedSince undecided_since_;

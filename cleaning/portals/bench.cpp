@@ -8,8 +8,6 @@
 namespace edge::cleaning {
 namespace {
 
-/// A packer's body hides a tag for less than this. After it, the tag is new again.
-constexpr Duration kTakenAwayAfter = 30s;
 /// So many tags are no carton: a stream of them with no pause is cut into partial loads.
 constexpr std::size_t kLargestBenchLoad = 10'000;
 
@@ -96,7 +94,7 @@ void Bench::close(bool partial) {
   Load load{.id = context_.emitter.newLoadId(), .portal = spec_.place, .confidence = 1};
   load.start = items_[open_load_.front()].first_read;
   load.end = last_newcomer_;
-  load.partial = partial || listening.downAntennas(spec_.place) != 0;
+  load.partial = partial || wasInterrupted(context_, spec_.place, load.start - *spec_.close_after);
   load.uncertain = listening.hasEnded();
   for (const Slot slot : std::exchange(open_load_, {})) {
     Item& item = items_[slot];

@@ -19,7 +19,17 @@ class Bench final : public Portal {
   void flush() override { close(true); }
   Time undecidedSince(const Epc& epc) const override;
 
+  // bench_state.cpp
+  void save(ArchiveWriter& archive) const override;
+  void restore(ArchiveReader& archive, bool wired_the_same) override;
+  void recallSighting(const Epc& epc, Time start) override;
+  void recall(const Pass& pass) override;
+  void resume() override;
+
  private:
+  /// A packer's body hides a tag for less than this. After it, the tag is new again.
+  static constexpr Duration kTakenAwayAfter = 30s;
+
   struct Item {
     Epc epc;
     Time first_read;
@@ -32,8 +42,13 @@ class Bench final : public Portal {
     bool has_strength = false;
 
     bool seenOnce() const { return reads <= 1; }
+
+    static void archive(auto& self, auto& archive) {
+      archive(self.epc, self.first_read, self.last_read, self.reads, self.in_open_load);
+    }
   };
 
+  Item& recallItem(const Epc& epc, Time first_read);
   bool makeRoom();
   void onItemTimer(const Timer& timer);
   void close(bool partial);

@@ -42,6 +42,11 @@ class Levels {
   /// log odds against.
   double surpriseOfMissing(AntennaSet antennas, int reads) const;
 
+  static void archive(auto& self, auto& archive) {
+    archive(self.reads_, self.read_count_, self.outside_excess_, self.hump_excess_, self.edge_,
+            self.passes_, self.strays_, self.of_passes_, self.of_samples_);
+  }
+
  private:
   /// Of the latest values.
   class Quantile {
@@ -49,6 +54,8 @@ class Levels {
     Quantile(double share, std::size_t remembered) : share_(share), remembered_(remembered) {}
     void add(float value);
     std::optional<float> value() const;
+
+    static void archive(auto& self, auto& archive) { archive(self.latest_); }
 
    private:
     double share_;
@@ -63,6 +70,8 @@ class Levels {
     void add(AntennaSet heard_by, float fading);
     /// The share that the antenna at this position missed, which is never quite 0.
     double missedBy(std::size_t position) const { return 1 - heard_[position] / (count_ + 1); }
+
+    static void archive(auto& self, auto& archive) { archive(self.count_, self.heard_); }
 
    private:
     float count_ = 0;

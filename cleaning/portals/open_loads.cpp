@@ -24,20 +24,21 @@ void OpenLoads::add(Pass& pass, double confidence, const std::optional<Trigger::
     return number_of(other.window) == number_of(window) && other.load.direction == pass.direction;
   });
   if (open == loads_.end()) {
-    Load load{context_.emitter.newLoadId(), portal_, pass.direction};
-    load.confidence = 1;
-    load.start = load.end = pass.end;
-    load.uncertain = true;
-    open = loads_.insert(open, {std::move(load), window, now, now});
+    pass.load_id = context_.emitter.newLoadId();
+    open = loads_.insert(open, {Load::beginningWith(pass), window, now, now});
   }
-  Load& load = open->load;
-  load.epcs.push_back(pass.epc);
-  load.start = std::min(load.start, pass.end);
-  load.end = std::max(load.end, pass.end);
-  load.confidence = std::min(load.confidence, confidence);
-  load.uncertain = load.uncertain && pass.uncertain;
+  open->load.add(pass, confidence);
   open->last_added = now;
-  pass.load_id = load.id;
+  pass.load_id = open->load.id;
+}
+
+std::vector<Load> OpenLoads::all() const {
+  std::vector<Load> loads;
+  for (const Open& open : loads_) {
+    Load& load = loads.emplace_back(open.load);
+    if (open.window) load.start = open.window->start;
+  }
+  return loads;
 }
 
 void OpenLoads::closeFinished(Time now, const Trigger& trigger,
@@ -74,14 +75,11 @@ void OpenLoads::closeAllAsPartial(const Trigger& trigger) {
 
 void OpenLoads::report(Open& open, bool partial) {
   Load& load = open.load;
-  const Listening& listening = context_.listening;
   if (open.window) {
     load.start = open.window->start;
     if (open.window->end != kNever) load.end = open.window->end;
   }
-  load.partial = partial || listening.downAntennas(portal_) != 0 ||
-                 (listening.resumedAt(portal_) > load.start - kStragglerWait &&
-                  listening.resumedAt(portal_) > context_.timers.started());
+  load.partial = partial || wasInterrupted(context_, portal_, load.start - kStragglerWait);
   std::sort(load.epcs.begin(), load.epcs.end());
   load.epcs.erase(std::unique(load.epcs.begin(), load.epcs.end()), load.epcs.end());
   context_.listener.onLoad(std::move(load));

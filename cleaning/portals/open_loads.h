@@ -17,6 +17,7 @@ class OpenLoads {
   OpenLoads(PlaceId portal, const Portal::Context& context) : portal_(portal), context_(context) {}
 
   bool empty() const { return loads_.empty(); }
+  std::vector<Load> all() const;
 
   /// True when this window has ended and its load in this direction has been reported.
   bool isClosed(const Trigger::Window& window, Direction direction) const;

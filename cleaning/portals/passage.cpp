@@ -27,7 +27,7 @@ constexpr Duration kStrayAfter = 6s;
 /// In a flood, how long a tag has to be read again.
 constexpr Duration kSecondRead = 2s;
 /// The longest that a stray's verdict waits for groups that it might be in.
-constexpr Duration kLongestHold = 30s;
+constexpr Duration kLongestStrayWait = 30s;
 
 /// In dB: a rise that hopping and passing traffic do not give a tag that lies still.
 constexpr float kCameIn = 6;
@@ -97,6 +97,7 @@ Slot Passage::admit(const Read& read) {
   visit.timer_due = timer_due;
   visit.appeared = read.time - listeningSince() >= kFirstInventory;
   visit.found_at_start = read.time - listeningSince() < kSlowInventory;
+  if (!paused_.empty()) resumeVisit(slot, read.time);
   return slot;
 }
 
@@ -107,6 +108,13 @@ void Passage::onTrigger(Time time, bool blocked) {
 void Passage::lookAfter(Time time) {
   look_due_ = std::chrono::floor<LookPeriod>(time) + LookPeriod(1);
   context_.timers.set({look_due_, spec_.place});
+}
+
+void Passage::keepUpLater(Slot slot, Time now) {
+  Visit& visit = visits_[slot];
+  if (visit.timer_due != kNever) return;
+  visit.timer_due = now + Visit::kUpkeepPeriod;
+  context_.timers.set({visit.timer_due, spec_.place, slot});
 }
 
 void Passage::onTimer(const Timer& timer) {
@@ -120,8 +128,7 @@ void Passage::onTimer(const Timer& timer) {
   visit.timer_due = kNever;
   if (visit.epc.empty() || visit.isMoving()) return;
   if (visit.keepUp(timer.due)) {
-    visit.timer_due = timer.due + Visit::kUpkeepPeriod;
-    context_.timers.set({visit.timer_due, spec_.place, timer.slot});
+    keepUpLater(timer.slot, timer.due);
   } else {
     visits_.remove(timer.slot);
   }
@@ -155,7 +162,7 @@ void Passage::look(Time now, bool forced) {
     const Shape& shape = mover.shape;
     const bool waits =
         mover.leads || mayYetLead(mover, now) ||
-        (mover.visit->lastRead() >= undecided_from && now - shape.peaked < kLongestHold);
+        (mover.visit->lastRead() >= undecided_from && now - shape.peaked < kLongestStrayWait);
     if (mover.visit->isMoving() && (forced || !waits)) {
       conclude(mover, {verdictOnStray(mover, now)}, now);
     }

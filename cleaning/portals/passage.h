@@ -8,6 +8,7 @@
 #include "cleaning/portals/levels.h"
 #include "cleaning/portals/membership.h"
 #include "cleaning/portals/open_loads.h"
+#include "cleaning/portals/paused_visits.h"
 #include "cleaning/portals/portal.h"
 #include "cleaning/portals/trigger.h"
 #include "cleaning/portals/visit.h"
@@ -28,6 +29,13 @@ class Passage final : public Portal {
   void onTimer(const Timer& timer) override;
   void flush() override;
   Time undecidedSince(const Epc& epc) const override;
+  std::vector<Load> openLoads() const override { return loads_.all(); }
+
+  // passage_state.cpp
+  void save(ArchiveWriter& archive) const override;
+  void restore(ArchiveReader& archive, bool wired_the_same) override;
+  void recallSighting(const Epc& epc, Time start) override;
+  void recall(const Pass& pass) override;
 
  private:
   /// The portal that hears a tag best besides this one, and by how many dB this one beats it.
@@ -60,6 +68,7 @@ class Passage final : public Portal {
   // passage.cpp: taking reads, and when to decide.
   Slot admit(const Read& read);
   void lookAfter(Time time);
+  void keepUpLater(Slot slot, Time now);
   void look(Time now, bool forced);
   std::vector<Mover> gatherMovers(Time now);
   Mover moverAt(Slot slot) const;
@@ -84,6 +93,9 @@ class Passage final : public Portal {
   Verdict verdictOnStray(const Mover& mover, Time now) const;
   void conclude(const Mover& mover, const Ruling& ruling, Time now);
 
+  // passage_state.cpp
+  void resumeVisit(Slot slot, Time time);
+
   // passage_sightings.cpp
   void sight(std::span<const Mover> movers, Time now);
   void sightAlone(const Mover& mover, Time now);
@@ -105,6 +117,7 @@ class Passage final : public Portal {
   TagTable<Visit> visits_;
   /// May also name slots that no longer move, or name one twice, until the next look.
   std::vector<Slot> moving_;
+  PausedVisits paused_;
   Levels levels_;
   FloodWatch flood_;
   Trigger trigger_;

@@ -16,13 +16,13 @@ constexpr Duration kCutOff = 2s;
 constexpr float kStandsOut = 8;
 
 /// How long after its end a group may wait while a tag's odds are less than sure.
-struct Patience {
+struct Grace {
   double sure_odds;
   Duration wait;
 };
-constexpr Patience kAtDoors{4, 6500ms};
+constexpr Grace kAtDoors{4, 6500ms};
 /// With no sides, where the next carton is close behind.
-constexpr Patience kOnBelts{2, 5500ms};
+constexpr Grace kOnBelts{2, 5500ms};
 
 /// Nothing goes round and through again this fast.
 constexpr Duration kShortestLap = 4s;
@@ -33,6 +33,7 @@ constexpr float kAsStrong = 6;
 bool isRepeat(const Mover& mover, const Heading& heading) {
   const Visit::LastPass& last = mover.visit->lastPass();
   if (last.crossing <= mover.shape.crossing - kEcho) return false;
+  if (last.interrupted) return !heading.evident || heading.direction == last.direction;
   const Duration since = mover.shape.crossing - last.crossing;
   if (heading.direction == Direction::kNone) {
     return since < kShortestLap || mover.shape.peak < last.peak - kAsStrong;
@@ -55,9 +56,9 @@ bool Passage::judge(const Group& group, Time now, bool forced) {
   if (ruling.verdict == Verdict::kPass) candidates = weigh(group, direction, margin);
 
   // A stray gives itself away by being heard again, so a little more time settles most doubts.
-  const Patience& patience = hasSides() ? kAtDoors : kOnBelts;
-  const auto in_doubt = [&](const Candidate& it) { return std::abs(it.odds) < patience.sure_odds; };
-  if (!forced && now - group.end < patience.wait && std::ranges::any_of(candidates, in_doubt)) {
+  const Grace& grace = hasSides() ? kAtDoors : kOnBelts;
+  const auto in_doubt = [&](const Candidate& it) { return std::abs(it.odds) < grace.sure_odds; };
+  if (!forced && now - group.end < grace.wait && std::ranges::any_of(candidates, in_doubt)) {
     return false;
   }
   report(group, ruling, candidates, now);
@@ -200,10 +201,7 @@ void Passage::conclude(const Mover& mover, const Ruling& ruling, Time now) {
   if (passes) context_.listener.onPass(std::move(pass));
 
   visit.rest(now, ruling.verdict, ruling.heading.direction, ruling.with_hump, levels_);
-  if (visit.timer_due == kNever) {
-    visit.timer_due = now + Visit::kUpkeepPeriod;
-    context_.timers.set({visit.timer_due, spec_.place, mover.slot});
-  }
+  keepUpLater(mover.slot, now);
   context_.listener.onDecided(visit.epc);
 }
 

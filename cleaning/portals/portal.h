@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "cleaning/output/findings.h"
 #include "cleaning/silence_timers.h"
 #include "cleaning/tally.h"
+#include "core/archive.h"
 #include "core/counters.h"
 
 namespace edge::cleaning {
@@ -47,6 +49,22 @@ class Portal {
 
   /// The earliest crossing that it may still report for the tag, or kNever.
   virtual Time undecidedSince(const Epc& epc) const = 0;
+
+  /// The loads that have passes, and have not been reported.
+  virtual std::vector<Load> openLoads() const { return {}; }
+  /// All but those. Each of the two has a section to itself.
+  virtual void save(ArchiveWriter& archive) const = 0;
+  virtual void restore(ArchiveReader& archive, bool wired_the_same) = 0;
+  /// These report nothing and set no timer. resume() follows them, and then flush().
+  virtual void recallSighting(const Epc& epc, Time start) = 0;
+  virtual void recall(const Pass& pass) = 0;
+  virtual void resume() {}
 };
+
+/// True when the portal may have missed tags of a load that it would have heard from `time` on.
+inline bool wasInterrupted(const Portal::Context& context, PlaceId portal, Time time) {
+  return context.listening.downAntennas(portal) != 0 ||
+         context.listening.resumedAt(portal) > std::max(time, context.timers.started());
+}
 
 }  // namespace edge::cleaning

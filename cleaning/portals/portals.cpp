@@ -4,6 +4,7 @@
 
 #include "cleaning/portals/bench.h"
 #include "cleaning/portals/passage.h"
+#include "cleaning/state/arrears.h"
 
 namespace edge::cleaning {
 
@@ -34,6 +35,34 @@ Time Portals::undecidedSince(const Epc& epc) const {
   Time earliest = kNever;
   for (const auto& portal : portals_) earliest = std::min(earliest, portal->undecidedSince(epc));
   return earliest;
+}
+
+void Portals::save(ArchiveWriter& archive) const {
+  archive(portals_.size());
+  for (const PortalSpec& spec : layout_.portals()) {
+    const Portal& portal = *portals_[layout_.portalIndex(spec.place)];
+    archive(spec.place, spec.close_after.has_value(), portal.openLoads());
+    archive.section([&](ArchiveWriter& section) { portal.save(section); });
+  }
+}
+
+void Portals::restore(ArchiveReader& archive, const SavedSite& site, Arrears& arrears) {
+  for (std::size_t left = archive.count(); left > 0; --left) {
+    const auto [saved, was_bench] = archive.next<std::pair<PlaceId, bool>>();
+    for (Load& load : archive.next<std::vector<Load>>()) {
+      load.portal = site.translate(saved);
+      arrears.owe(std::move(load));
+    }
+    ArchiveReader section = archive.section();
+    const PlaceId place = site.surviving(saved);
+    if (place == PlaceId::kNowhere || layout_.portal(place).close_after.has_value() != was_bench)
+      continue;
+    (*this)[place].restore(section, site.isWiredTheSame(saved));
+  }
+}
+
+void Portals::resume() {
+  for (const auto& portal : portals_) portal->resume();
 }
 
 }  // namespace edge::cleaning

@@ -7,7 +7,9 @@
 
 namespace edge::cleaning {
 
+class Arrears;
 class Passage;
+class SavedSite;
 
 /// Every portal of a site.
 class Portals {
@@ -20,6 +22,11 @@ class Portals {
   void flush();
   /// The earliest crossing that any portal may still report for the tag, or kNever.
   Time undecidedSince(const Epc& epc) const;
+
+  void save(ArchiveWriter& archive) const;
+  /// The loads that were open go to `arrears`.
+  void restore(ArchiveReader& archive, const SavedSite& site, Arrears& arrears);
+  void resume();
 
  private:
   const Layout& layout_;

@@ -16,6 +16,8 @@ class RestingLevel {
   /// True when the motion came no nearer than fading can make a still tag seem.
   bool explains(const Shape& shape, float edge) const;
 
+  static void archive(auto& self, auto& archive) { archive(self.mean_, self.reads_); }
+
  private:
   std::array<float, 2> mean_{kUnheard, kUnheard};
   std::array<std::uint8_t, 2> reads_{};

@@ -24,6 +24,10 @@ struct Sample {
   std::uint8_t reads = 1;
 
   float dbm() const { return static_cast<float>(centi_dbm) / 100; }
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.time, self.power, self.antennas, self.centi_dbm, self.side, self.reads);
+  }
 };
 
 /// How one portal has heard one tag, in time order. It is bounded: when full, its older
@@ -32,6 +36,9 @@ class Trace {
  public:
   void add(Time time, const AntennaRole& role, std::int16_t centi_dbm);
   void dropBefore(Time time);
+  void shift(Duration by) {
+    for (Sample& sample : samples_) sample.time += by;
+  }
 
   std::span<const Sample> samples() const { return samples_; }
   /// From `start` up to, but not including, `end`.
@@ -39,6 +46,8 @@ class Trace {
 
   /// A few points that keep the outline of the trace from `start` on.
   std::vector<Evidence::Point> outline(Time start, bool with_strength, bool with_sides) const;
+
+  static void archive(auto& self, auto& archive) { archive(self.samples_); }
 
  private:
   std::vector<Sample> samples_;

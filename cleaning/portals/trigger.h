@@ -17,6 +17,8 @@ class Trigger {
     Time start;
     /// kNever while it is still blocked.
     Time end = kNever;
+
+    static void archive(auto& self, auto& archive) { archive(self.number, self.start, self.end); }
   };
 
   /// A beam that first of all clears is taken to have been blocked since `listening_since`.
@@ -37,6 +39,10 @@ class Trigger {
 
   /// Learns the offset from a group of tags that crossed together.
   void learn(Time crossing);
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.windows_, self.crossings_, self.offset_, self.last_input_, self.window_count_);
+  }
 
  private:
   bool isInWindow(Time time) const;

@@ -17,8 +17,6 @@ constexpr Duration kBetweenFields = 6s;
 constexpr Duration kAbsence = 10s;
 /// Long enough to span the time for which a forklift hides a parked tag.
 constexpr Duration kHistory = 30s;
-/// A weak tag that lies near a portal is heard only now and then.
-constexpr Duration kParkedMemory = 5min;
 /// What a resting level loses in an upkeep period that does not reach it.
 constexpr float kLevelDecay = 3;
 /// A tag that is heard this recently, at its peak's level, is still there.
@@ -46,7 +44,7 @@ bool Visit::add(const Read& read, const AntennaRole& role, const Levels& levels)
   if (!starts && !moving_) resting_level_.add(role.side, static_cast<float>(centi_dbm) / 100);
   if (starts) {
     moving_ = true;
-    sighted = false;
+    sighted = read.time < sighted_until_;
     began_ = read.time;
     const bool bridges = !is_first && read.time - last_read_ < kBetweenFields;
     const Time last_known = bridges ? last_read_ : read.time;
@@ -169,6 +167,36 @@ bool Visit::keepUp(Time now) {
     if (peak != kUnheard) level = std::max(peak, level - kLevelDecay);
   }
   return true;
+}
+
+void Visit::forgetSignal() {
+  Visit bare;
+  bare.epc = epc;
+  bare.sighted = sighted;
+  bare.last_pass_ = last_pass_;
+  *this = std::move(bare);
+}
+
+void Visit::resume(Visit earlier, Time paused, Time listening_since, Time time) {
+  const bool still_there = found_at_start;
+  const bool was_there = earlier.wasHeard() && paused - earlier.last_read_ <= kAbsence;
+  const bool was_sighted = earlier.sighted && (was_there || !earlier.wasHeard());
+  if (still_there || earlier.parked_) earlier.shift(std::max(listening_since - paused, Duration{}));
+  earlier.last_pass_.interrupted = still_there;
+  if (earlier.parked_ || (still_there && was_there)) {
+    earlier.timer_due = timer_due;
+    *this = std::move(earlier);
+  } else {
+    last_pass_ = earlier.last_pass_;
+  }
+  if (still_there && was_sighted) sighted_until_ = time + kBetweenFields;
+}
+
+void Visit::shift(Duration by) {
+  trace_.shift(by);
+  for (Time* time : {&began_, &last_read_, &history_from_, &last_strong_, &last_pass_.crossing}) {
+    if (*time != kLongAgo) *time += by;
+  }
 }
 
 }  // namespace edge::cleaning

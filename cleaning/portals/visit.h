@@ -20,6 +20,12 @@ class Visit {
     Time crossing = kLongAgo;
     float peak = kUnheard;
     Direction direction = Direction::kNone;
+    /// A restart followed, and found the tag still there. It may be in the rest of this pass.
+    bool interrupted = false;
+
+    static void archive(auto& self, auto& archive) {
+      archive(self.crossing, self.peak, self.direction, self.interrupted);
+    }
   };
 
   Epc epc;
@@ -70,9 +76,28 @@ class Visit {
   /// For a resting tag, every kUpkeepPeriod. False when it can be forgotten.
   bool keepUp(Time now);
   static constexpr Duration kUpkeepPeriod = 10s;
+  /// A weak tag that lies near a portal is heard only now and then.
+  static constexpr Duration kParkedMemory = 5min;
+
+  /// False for one that is known only from the journal, or is about to have its first read.
+  bool wasHeard() const { return last_read_ != kLongAgo; }
+  /// Keeps only whether it was sighted, and its last pass.
+  void forgetSignal();
+  void recall(const Pass& pass) { last_pass_ = {pass.end, kUnheard, pass.direction}; }
+  /// For a new visit whose first read is at `time`: goes on from the one before a restart.
+  void resume(Visit earlier, Time paused, Time listening_since, Time time);
+
+  /// It comes back as a resting tag.
+  static void archive(auto& self, auto& archive) {
+    archive(self.epc, self.sighted, self.appeared, self.found_at_start, self.trace_, self.began_,
+            self.last_read_, self.history_from_, self.last_strong_, self.last_pass_, self.level_,
+            self.resting_level_, self.dwelling_, self.parked_, self.read_again_,
+            self.has_strength_);
+  }
 
  private:
   bool wakes(Time time, Side side, float dbm, const Levels& levels);
+  void shift(Duration by);
   bool wasSeenComing(const Shape& shape) const;
   void noteDwelling(Time now, Verdict verdict, const Levels& levels);
 
@@ -90,6 +115,8 @@ class Visit {
   /// By side: the level at which it rests.
   std::array<float, 2> level_{kUnheard, kUnheard};
   RestingLevel resting_level_;
+  /// A motion that starts before this is one that was sighted before a restart.
+  Time sighted_until_ = kLongAgo;
   std::optional<float> dwelling_;
   AntennaSet last_antennas_ = 0;
   bool moving_ = false;

@@ -15,6 +15,7 @@ class Contents {
   /// Item, inner pack, case and pallet need four.
   static constexpr int kMostLevels = 8;
 
+  using Items = std::unordered_map<Epc, Item, Epc::Hash>;
   /// Called for a child just before it leaves its parent. It must not change the forest.
   using Unpacking = std::function<void(Item&)>;
   /// Called for an item that has just been made.
@@ -24,6 +25,10 @@ class Contents {
   Contents(std::size_t most_packed, Counters& counters, Made made, Unpacking unpacking);
 
   bool isEmpty() const { return items_.empty(); }
+  std::size_t size() const { return items_.size(); }
+  const Items& items() const { return items_; }
+  /// Every item that has a parent, oldest first.
+  const std::list<Item*>& packed() const { return packed_; }
   /// Null for a tag that is not part of any packing.
   Item* find(const Epc& epc);
 
@@ -43,8 +48,7 @@ class Contents {
   Unpacking unpacking_;
   Counter& forgotten_;
   Counter& refused_;
-  std::unordered_map<Epc, Item, Epc::Hash> items_;
-  /// Every item that has a parent, oldest first.
+  Items items_;
   std::list<Item*> packed_;
 };
 

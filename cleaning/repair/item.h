@@ -15,6 +15,8 @@ struct Stay {
   Time left = kLongAgo;
 
   bool isOpen() const { return left == kNever; }
+
+  static void archive(auto& self, auto& archive) { archive(self.zone, self.arrived, self.left); }
 };
 
 /// A tag that is packed in another or has others packed in it, and what has been seen of it.
@@ -76,6 +78,14 @@ struct Item {
     together = std::max(together, time);
     apart = false;
     portal_misses = zone_misses = 0;
+  }
+
+  /// What has been seen of it. Its place in the forest, and what it waits for, are left out.
+  static void archive(auto& self, auto& archive) {
+    archive(self.together, self.apart, self.was_read, self.portal_misses, self.zone_misses,
+            self.moved, self.crossing.portal, self.crossing.direction, self.crossing.inferred,
+            self.crossing.time, self.crossing.uncertain, self.stay, self.earlier, self.stay_weighed,
+            self.implied, self.inferred, self.review_due);
   }
 };
 

@@ -229,4 +229,31 @@ Time LoadRepair::undecidedSince(const Item& item) const {
   return since;
 }
 
+void LoadRepair::recall(const Pass& pass) {
+  Item* item = contents_.find(pass.epc);
+  if (item == nullptr || pass.load_id.empty() || item->crossing.time >= pass.end) return;
+  item->crossing = {pass.portal, pass.direction, pass.inferred, pass.end,
+                    pass.inferred && pass.uncertain};
+  item->moved = std::max(item->moved, pass.end);
+  if (!pass.inferred) {
+    item->was_read |= !context_.layout.portal(pass.portal).close_after;
+  } else if (!pass.uncertain) {
+    ++item->portal_misses;
+  }
+}
+
+void LoadRepair::recall(const Load& load) {
+  for (const Epc& epc : load.epcs) {
+    Item* item = contents_.find(epc);
+    if (item == nullptr || item->parent == nullptr) continue;
+    contents_.touch(*item);
+    const Item::Crossing& parents = item->parent->crossing;
+    if (parents.portal == load.portal && parents.time > load.start - kOneCrossing) {
+      item->seenWithParent(item->crossing.time);
+    } else if (!load.partial && !load.uncertain) {
+      item->apart = true;
+    }
+  }
+}
+
 }  // namespace edge::cleaning

@@ -31,6 +31,10 @@ class LoadRepair {
   /// The earliest crossing that may still be inferred for the item, or kNever.
   Time undecidedSince(const Item& item) const;
 
+  /// Takes from reported passes and loads what they show of who travels with whom.
+  void recall(const Pass& pass);
+  void recall(const Load& load);
+
  private:
   const RepairContext& context_;
   Contents& contents_;

@@ -44,7 +44,7 @@ Repair::Repair(const Setting& site, const RepairContext& context, Sequencer& seq
       zones_(context_, contents_, loads_, trails_) {}
 
 void Repair::setParent(const Epc& child, const Epc& parent) {
-  if (context_.limits.misses == 0 || context_.layout.places().empty()) return;
+  if (!isOn()) return;
   changes_.push_back({child, parent});
   changes_due_ = std::min(changes_due_, context_.clock.now() + 1us);
 }
@@ -52,13 +52,17 @@ void Repair::setParent(const Epc& child, const Epc& parent) {
 void Repair::onDeadline() {
   const Time due = nextDeadline();
   if (changes_due_ == due) {
-    changes_due_ = kNever;
-    for (const Change& change : std::exchange(changes_, {})) apply(change);
+    applyChanges();
   } else if (zones_.nextDeadline() == due) {
     zones_.onDeadline();
   } else {
     trails_.onDeadline();
   }
+}
+
+void Repair::applyChanges() {
+  changes_due_ = kNever;
+  for (const Change& change : std::exchange(changes_, {})) apply(change);
 }
 
 void Repair::apply(const Change& change) {

@@ -27,6 +27,7 @@ class Repair final : public MovementSink {
   /// Reports nothing, so a rule may call it while it handles an event. It takes effect at the next
   /// deadline, which is at once.
   void setParent(const Epc& child, const Epc& parent);
+  const Contents& contents() const { return contents_; }
   bool isPacked(const Epc& epc) { return contents_.find(epc) != nullptr; }
 
   /// False when the read is to be dropped.
@@ -52,10 +53,26 @@ class Repair final : public MovementSink {
   /// Gives the movements that it is holding.
   void flush() { trails_.flush(); }
 
+  // repair_state.cpp
+  void save(ArchiveWriter& archive) const;
+  /// Passes on the movements that were being held.
+  void restore(ArchiveReader& archive, const SavedSite& site, Arrears& arrears);
+  /// While events are recalled, in place of onDeadline(): what the deadlines gave is among them.
+  void catchUp();
+  /// These two give true when the stay is one that follows a parent's, and so is not the zones'.
+  bool recall(const Arrival& arrival, bool by_portal);
+  bool recall(const Departure& departure);
+  void recall(const Pass& pass);
+  void recall(const Load& load) { loads_.recall(load); }
+  /// Of such a stay, or kNowhere.
+  PlaceId inferredZoneOf(const Epc& epc);
+
  private:
   struct Change {
     Epc child;
     Epc parent;
+
+    static void archive(auto& self, auto& archive) { archive(self.child, self.parent); }
   };
 
   /// Counts what is inferred on its way out.
@@ -70,6 +87,8 @@ class Repair final : public MovementSink {
     MovementSink& next_;
   };
 
+  bool isOn() const { return context_.limits.misses != 0 && !context_.layout.places().empty(); }
+  void applyChanges();
   void apply(const Change& change);
   void onUnpacking(Item& child);
   void stopAwaitingLoad(Item& item);

@@ -11,19 +11,17 @@ constexpr Duration kPortalOverlap = 10s;
 constexpr Duration kRealStay = 3s;
 constexpr Duration kHold = 5s;
 /// An arrival is held on while a portal is undecided about the tag, up to this long.
-constexpr Duration kLongestHold = 30s;
+constexpr Duration kLongestArrivalHold = 30s;
 
 Checkpoint reachedBy(const Movement& movement) {
   if (const auto* pass = std::get_if<Pass>(&movement)) return {pass->portal, pass->direction};
-  if (const auto* arrival = std::get_if<Arrival>(&movement)) return {arrival->zone};
-  return {std::get<Departure>(movement).zone};
+  return {placeOf(movement)};
 }
 
 /// The zone that a tag leaves by going this way through a portal, if the portal names one.
 PlaceId zoneBefore(Checkpoint reached, const Layout& layout) {
   if (reached.direction == Direction::kNone) return PlaceId::kNowhere;
-  const PortalSpec& portal = layout.portal(reached.place);
-  return reached.direction == Direction::kOut ? portal.inside_zone : portal.outside_zone;
+  return layout.portal(reached.place).zoneBefore(reached.direction);
 }
 
 }  // namespace
@@ -42,7 +40,7 @@ Trails::Trail* Trails::find(const Epc& epc) {
   return found == by_epc_.end() ? nullptr : &*found->second;
 }
 
-Trails::Trail* Trails::findOrAdd(const Epc& epc, PlaceId place) {
+Trails::Trail* Trails::findOrAdd(const Epc& epc, PlaceId place, Time time) {
   if (const auto found = by_epc_.find(epc); found != by_epc_.end()) {
     trails_.splice(trails_.end(), trails_, found->second);
     return &trails_.back();
@@ -55,13 +53,19 @@ Trails::Trail* Trails::findOrAdd(const Epc& epc, PlaceId place) {
     forgotten_.add();
   }
   by_epc_.emplace(epc, trails_.insert(trails_.end(), {epc}));
+  // It may already be in a zone that is on no route, which rules out a stay inferred elsewhere.
+  const ZoneTag* tag = context_.zones.reportedStayOf(epc);
+  if (tag != nullptr && tag->arrived < time) {
+    trails_.back().zone = tag->home();
+    trails_.back().arrived = tag->arrived;
+  }
   return &trails_.back();
 }
 
 void Trails::onMovement(Movement movement) {
   const Checkpoint reached = reachedBy(movement);
-  const bool idle = routes_.isEmpty() && plan_.isEmpty();
-  Trail* trail = idle ? nullptr : findOrAdd(tagOf(movement), reached.place);
+  Trail* trail =
+      isIdle() ? nullptr : findOrAdd(tagOf(movement), reached.place, happenedAt(movement));
   if (trail == nullptr) {
     next_.onMovement(std::move(movement));
     return;
@@ -87,7 +91,8 @@ void Trails::onDeadline() {
   holds_.pop_front();
   Trail* trail = find(hold.epc);
   if (trail == nullptr || trail->held_since != hold.since) return;
-  if (context_.portals.undecidedSince(hold.epc) != kNever && hold.due - hold.since < kLongestHold) {
+  if (context_.portals.undecidedSince(hold.epc) != kNever &&
+      hold.due - hold.since < kLongestArrivalHold) {
     holds_.push_back({hold.due + kHold, hold.epc, hold.since});
   } else {
     release(*trail);
@@ -127,11 +132,7 @@ void Trails::follow(Trail& trail, Movement movement, std::span<const Movement> l
     }
     note(trail, reached, time);
   }
-  if (arrival != nullptr) {
-    trail.zone = arrival->zone;
-    trail.arrived = time;
-    trail.moved = std::max(trail.moved, time);
-  }
+  if (arrival != nullptr) trail.enter(*arrival);
   next_.onMovement(std::move(movement));
 }
 

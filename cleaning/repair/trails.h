@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <list>
@@ -10,6 +11,9 @@
 #include "cleaning/repair/routes.h"
 
 namespace edge::cleaning {
+
+class Arrears;
+class SavedSite;
 
 /// Follows each tag along the routes and the floor plan, and fills in the places that it must have
 /// gone by. It takes each tag's movements in the order they happened, and keeps that order.
@@ -32,6 +36,13 @@ class Trails final : public MovementSink {
   /// True, and counted, when the tag cannot have come as far as this read's antenna yet. A place
   /// that keeps on reading the tag is believed all the same.
   bool isTooFar(const Read& read, const AntennaRole& role);
+
+  // trails_state.cpp
+  void save(ArchiveWriter& archive) const;
+  void restore(ArchiveReader& archive, const SavedSite& site, Arrears& arrears);
+  void recall(const Arrival& arrival);
+  void recall(Departure departure);
+  void recall(const Pass& pass);
 
  private:
   static constexpr std::array kNoGlimpses{PlaceId::kNowhere, PlaceId::kNowhere, PlaceId::kNowhere,
@@ -64,6 +75,18 @@ class Trails final : public MovementSink {
     /// Rises with each read from too far away, and drains with time.
     float insistence = 0;
     Time insisted = kLongAgo;
+
+    void enter(const Arrival& arrival) {
+      zone = arrival.zone;
+      arrived = arrival.end;
+      moved = std::max(moved, arrival.end);
+    }
+
+    static void archive(auto& self, auto& archive) {
+      archive(self.epc, self.moved, self.place, self.at_place, self.checkpoint.place,
+              self.checkpoint.direction, self.at_checkpoint, self.portal, self.at_portal, self.zone,
+              self.arrived, self.stands_in, self.glimpsed_in);
+    }
   };
 
   struct Hold {
@@ -73,8 +96,9 @@ class Trails final : public MovementSink {
     Time since;
   };
 
+  bool isIdle() const { return routes_.isEmpty() && plan_.isEmpty(); }
   Trail* find(const Epc& epc);
-  Trail* findOrAdd(const Epc& epc, PlaceId place);
+  Trail* findOrAdd(const Epc& epc, PlaceId place, Time time);
   void release(Trail& trail);
   void follow(Trail& trail, Movement movement, std::span<const Movement> later);
   void onDeparture(Trail& trail, Departure& departure) const;

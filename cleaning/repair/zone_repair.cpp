@@ -59,6 +59,40 @@ void ZoneRepair::note(Item& item, const Movement& movement) {
   }
 }
 
+bool ZoneRepair::recall(const Arrival& arrival, bool by_portal) {
+  Item* item = contents_.find(arrival.epc);
+  if (item == nullptr) return false;
+  if (!arrival.inferred || by_portal || item->parent == nullptr) {
+    note(*item, arrival);
+    scheduleReview(*item);
+    return false;
+  }
+  if (item->inferred.arrived != arrival.end) ++item->zone_misses;
+  item->inferred = {arrival.zone, arrival.end, kNever};
+  item->moved = std::max(item->moved, arrival.end);
+  return true;
+}
+
+bool ZoneRepair::recall(const Departure& departure) {
+  Item* item = contents_.find(departure.epc);
+  if (item == nullptr) return false;
+  if (item->inferred.isOpen() && item->inferred.zone == departure.zone) {
+    item->inferred.left = item->moved = std::max(item->moved, departure.end);
+    return true;
+  }
+  note(*item, departure);
+  // The reads that it would be weighed by are lost.
+  item->stay_weighed = true;
+  scheduleReview(*item);
+  return false;
+}
+
+void ZoneRepair::skipReviewsBefore(Time time) {
+  for (; nextDeadline() < time; reviews_.pop_front()) {
+    if (Item* item = contents_.find(reviews_.front().epc)) item->review_due = false;
+  }
+}
+
 void ZoneRepair::adopt(Item& item) const {
   const ZoneTag* tag = context_.zoneTag(item.epc);
   if (tag == nullptr) return;

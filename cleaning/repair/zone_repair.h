@@ -27,6 +27,11 @@ class ZoneRepair final : public MovementSink {
   Time nextDeadline() const { return reviews_.empty() ? kNever : reviews_.front().due; }
   void onDeadline();
 
+  /// As those of Repair.
+  bool recall(const Arrival& arrival, bool by_portal);
+  bool recall(const Departure& departure);
+  void skipReviewsBefore(Time time);
+
  private:
   struct Review {
     Time due;

@@ -22,6 +22,8 @@ class Cadence {
   /// All but the very longest, which may have been an outage.
   std::optional<Duration> longest() const { return ranked(count_ - 2); }
 
+  static void archive(auto& self, auto& archive) { archive(self.gaps_, self.count_); }
+
  private:
   static constexpr std::size_t kGapsToLearn = 3;
 

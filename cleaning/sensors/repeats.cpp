@@ -24,10 +24,16 @@ bool Repeats::add(Measurement reading) {
     }
     first_ = reading;
     length_ = 0;
+    stuck_ = false;
   }
   length_ = std::max(length_, length_ + 1);  // It stays at its largest value.
-  stuck_ = check_.on && isTooLong(reading.time - first_.time);
+  stuck_ = check_.on && (stuck_ || isTooLong(reading.time - first_.time));
   return stuck_;
+}
+
+void Repeats::recall(Measurement reading, bool stuck) {
+  add(reading);
+  stuck_ = stuck;
 }
 
 bool Repeats::isTooLong(Duration lasted) const {

@@ -15,6 +15,14 @@ class Repeats {
 
   /// True while the sensor is stuck.
   bool add(Measurement reading);
+  /// For a reading that was judged before a restart.
+  void recall(Measurement reading, bool stuck);
+  /// Time in which nobody listened does not lengthen a run.
+  void skip(Duration downtime) { first_.time += downtime; }
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.first_, self.length_, self.longest_, self.runs_, self.stuck_);
+  }
 
  private:
   bool isTooLong(Duration lasted) const;

@@ -33,6 +33,8 @@ constexpr std::string_view nameOf(Quality quality) { return kQualityNames.at(ind
 struct Measurement {
   Time time;
   double value = 0;
+
+  static void archive(auto& self, auto& archive) { archive(self.time, self.value); }
 };
 
 struct SensorSample {

@@ -140,6 +140,23 @@ Sensor::Outcome Sensor::stopListening() {
   return outcome;
 }
 
+void Sensor::recall(const SensorSample& sample) {
+  if (sample.quality == Quality::kUnchecked) return;
+  given_.reset();
+  if (sample.quality == Quality::kFilled) return;
+  stale_ = sample.quality == Quality::kStale;
+  if (stale_) return;
+
+  const Measurement reading{sample.end, sample.raw.value_or(sample.value.value_or(0))};
+  if (!latest_ || latest_->time <= reading.time) latest_ = reading;
+  const bool believed = sample.quality != Quality::kSpike && sample.quality != Quality::kOutOfRange;
+  spikes_.recall(reading, believed);
+  if (!believed) return;
+  stuck_ = sample.quality == Quality::kStuck;
+  repeats_.recall(reading, stuck_);
+  given_ = believed_ = {reading.time, sample.value.value_or(reading.value)};
+}
+
 std::optional<Duration> Sensor::interval() const {
   return spec_.interval ? spec_.interval : cadence_.usual();
 }

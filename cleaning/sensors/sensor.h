@@ -44,6 +44,15 @@ class Sensor {
   bool isStuck() const { return stuck_; }
   bool wasEverHeard() const { return latest_.has_value(); }
 
+  /// Takes in a sample that it gave before a restart.
+  void recall(const SensorSample& sample);
+  void skip(Duration downtime) { repeats_.skip(downtime); }
+  /// It comes back with nobody listening.
+  static void archive(auto& self, auto& archive) {
+    archive(self.spikes_, self.repeats_, self.cadence_, self.latest_, self.believed_, self.given_,
+            self.stale_, self.stuck_);
+  }
+
  private:
   void pass(const std::vector<SpikeJudge::Judged>& judged, Outcome& outcome);
   void believe(Measurement reading, bool step, Outcome& outcome);

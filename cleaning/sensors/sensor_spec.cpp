@@ -54,14 +54,19 @@ void readShaping(const Setting& table, SensorSpec& spec) {
   }
 }
 
-}  // namespace
-
-SensorSpec readSensorSpec(const Setting& table, const Layout& layout) {
+/// `unit_at_reader` may be absent, and so may `table`.
+SensorSpec readSensorSpec(const Setting& table, const Setting& unit_at_reader,
+                          const Layout& layout) {
   table.allowOnly({"zone", "unit", "device_id", "min", "max", "spike", "stuck_after", "stale_after",
                    "interval", "fill", "smooth", "deadband", "heartbeat"});
   SensorSpec spec;
   if (const auto given = table["zone"]) spec.zone = layout.zoneNamed(given);
-  if (const auto given = table["unit"]) spec.unit = given.text();
+  if (unit_at_reader) spec.unit = unit_at_reader.text();
+  if (const auto given = table["unit"]) {
+    if (unit_at_reader && given.text() != spec.unit)
+      given.fail("differs from the one at its reader");
+    spec.unit = given.text();
+  }
   if (const auto given = table["device_id"]) {
     spec.device_id = uriIn(given, "urn:epc:id:giai:0614141.77");
   }
@@ -77,6 +82,22 @@ SensorSpec readSensorSpec(const Setting& table, const Layout& layout) {
   }
   readShaping(table, spec);
   return spec;
+}
+
+}  // namespace
+
+std::map<std::string, SensorSpec> readSensorSpecs(const Setting& site, const Layout& layout) {
+  std::map<std::string, SensorSpec> specs;
+  for (const Setting& reader : site["readers"].entries()) {
+    for (const Setting& polled : reader["sensors"].namedEntries()) {
+      if (specs.contains(polled.name())) polled.fail("another reader has a sensor of this name");
+      specs[polled.name()] = readSensorSpec(site["sensors"][polled.name()], polled["unit"], layout);
+    }
+  }
+  for (const Setting& table : site["sensors"].namedEntries()) {
+    if (!specs.contains(table.name())) specs[table.name()] = readSensorSpec(table, {}, layout);
+  }
+  return specs;
 }
 
 }  // namespace edge::cleaning

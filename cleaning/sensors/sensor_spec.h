@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -40,7 +41,7 @@ struct SensorSpec {
   bool allows(double value) const { return value >= min && value <= max; }
 };
 
-/// Throws Error.
-SensorSpec readSensorSpec(const Setting& table, const Layout& layout);
+/// Those under `[sensors]`, and those that a reader polls, by name. Throws Error.
+std::map<std::string, SensorSpec> readSensorSpecs(const Setting& site, const Layout& layout);
 
 }  // namespace edge::cleaning

@@ -4,7 +4,7 @@
 
 namespace edge::cleaning {
 
-Sensors::Sensors(const Setting& tables, const Layout& layout, const SilenceTimers& clock,
+Sensors::Sensors(const Setting& site, const Layout& layout, const SilenceTimers& clock,
                  Emitter& emitter, Counters& counters)
     : clock_(clock),
       emitter_(emitter),
@@ -13,9 +13,7 @@ Sensors::Sensors(const Setting& tables, const Layout& layout, const SilenceTimer
   for (const std::string_view quality : kQualityNames) {
     samples_.push_back(&counters["sensors.samples." + std::string(quality)]);
   }
-  for (const Setting& table : tables.namedEntries()) {
-    add(table.name(), readSensorSpec(table, layout));
-  }
+  for (auto& [name, spec] : readSensorSpecs(site, layout)) add(name, std::move(spec));
   declared_count_ = entries_.size();
 }
 
@@ -25,17 +23,23 @@ std::size_t Sensors::add(const std::string& name, SensorSpec spec) {
   return by_name_[name] = entries_.size() - 1;
 }
 
+std::optional<std::size_t> Sensors::findOrAdd(const std::string& name) {
+  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+  if (entries_.size() - declared_count_ == kMostUndeclared || name.size() > kLongestName) {
+    return std::nullopt;
+  }
+  return add(name, {});
+}
+
 void Sensors::onReading(const Reading& reading) {
   const Measurement measurement{reading.time, reading.value};
-  const auto found = by_name_.find(reading.sensor);
-  if (found == by_name_.end() && (entries_.size() - declared_count_ == kMostUndeclared ||
-                                  reading.sensor.size() > kLongestName)) {
+  const auto index = findOrAdd(reading.sensor);
+  if (!index) {
     samples_[indexOf(Quality::kUnchecked)]->add();
     emitter_.emit({reading.sensor}, {reading.time, Quality::kUnchecked, reading.value}, false);
     return;
   }
-  const std::size_t index = found == by_name_.end() ? add(reading.sensor, {}) : found->second;
-  report(index, entries_[index].sensor.onReading(measurement, clock_.now()));
+  report(*index, entries_[*index].sensor.onReading(measurement, clock_.now()));
 }
 
 void Sensors::onHealth(const Health& health) {
@@ -78,14 +82,17 @@ void Sensors::report(std::size_t index, const Sensor::Outcome& outcome) {
   }
 }
 
+std::string_view Sensors::stateOf(const Sensor& sensor) {
+  if (sensor.isStale()) return nameOf(Quality::kStale);
+  return sensor.isStuck() ? nameOf(Quality::kStuck) : Health::kUp;
+}
+
 void Sensors::reportHealth(Entry& entry) {
-  std::string_view state = Health::kUp;
+  const std::string_view state = stateOf(entry.sensor);
   std::string_view reason;
   if (entry.sensor.isStale()) {
-    state = nameOf(Quality::kStale);
     reason = entry.sensor.wasEverHeard() ? "its readings have stopped" : "it has given no reading";
   } else if (entry.sensor.isStuck()) {
-    state = nameOf(Quality::kStuck);
     reason = "its value no longer changes";
   }
   if (std::exchange(entry.state, state) != state) {

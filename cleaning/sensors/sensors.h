@@ -20,8 +20,8 @@ class Sensors {
   static constexpr std::size_t kMostUndeclared = 10'000;
   static constexpr std::size_t kLongestName = 256;
 
-  /// Reads `[sensors]`. Throws Error.
-  Sensors(const Setting& tables, const Layout& layout, const SilenceTimers& clock, Emitter& emitter,
+  /// Reads `[sensors]`, and the units under `[readers.NAME.sensors]`. Throws Error.
+  Sensors(const Setting& site, const Layout& layout, const SilenceTimers& clock, Emitter& emitter,
           Counters& counters);
 
   void onReading(const Reading& reading);
@@ -38,6 +38,13 @@ class Sensors {
   /// Gives what is held. The silence that follows says nothing about the sensors.
   void stop();
 
+  // sensors_state.cpp
+  void save(ArchiveWriter& archive) const;
+  void restore(ArchiveReader& archive);
+  void recall(const std::string& name, const SensorSample& sample);
+  /// The agent was not running for this long.
+  void skip(Duration downtime);
+
  private:
   struct Entry {
     Sensor sensor;
@@ -49,6 +56,9 @@ class Sensors {
   };
 
   std::size_t add(const std::string& name, SensorSpec spec);
+  /// None for an undeclared sensor past the limits.
+  std::optional<std::size_t> findOrAdd(const std::string& name);
+  static std::string_view stateOf(const Sensor& sensor);
   void report(std::size_t index, const Sensor::Outcome& outcome);
   void reportHealth(Entry& entry);
   void schedule(std::size_t index);

@@ -55,6 +55,11 @@ std::vector<SpikeJudge::Judged> SpikeJudge::release() {
   return judged;
 }
 
+void SpikeJudge::recall(Measurement reading, bool believed) {
+  std::erase_if(held_, [&](const Measurement& held) { return held.time <= reading.time; });
+  if (believed) believe(reading.value);
+}
+
 bool SpikeJudge::isJump(double value) const {
   if (!check_.on || believed_ < (check_.fixed ? 1 : kReadingsToLearn)) return false;
   const double limit = check_.fixed.value_or(std::max(kLeastJump, kJumpOverUnrest * unrest_));

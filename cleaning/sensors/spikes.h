@@ -26,6 +26,12 @@ class SpikeJudge {
   /// No reading came to tell: believes what is held.
   std::vector<Judged> release();
   bool isHolding() const { return !held_.empty(); }
+  /// For a reading that was judged before a restart.
+  void recall(Measurement reading, bool believed);
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.held_, self.level_, self.unrest_, self.believed_);
+  }
 
  private:
   bool isJump(double value) const;

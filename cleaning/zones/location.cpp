@@ -103,6 +103,13 @@ void Zones::weighRead(Slot slot, const Read& read, const AntennaRole& role) {
   }
 
   tag.strengths.addToHome(weightOf(read));
+  if (tag.unweighed) [[unlikely]] {
+    // Its rivals have had a head start.
+    tag.strengths.levelRivals();
+    tag.forgetRivalReads();
+    tag.antennas = 0;
+    tag.unweighed = false;
+  }
   if (read.time >= tag.last_read) tag.reversal.addHomeRead(read);
   // For a tag that a portal placed, the time since then is no gap between reads.
   if (read.time > tag.last_at_home && tag.antennas != 0) learnGap(tag, read.time);
@@ -144,7 +151,16 @@ void Zones::weighRival(Slot slot, const Read& read, const AntennaRole& role, flo
       moved = deaf ? tag.heard_anew : hasHomeLostIt(tag, strength);
     }
   }
-  if (moved) moveToLastZone(slot);
+  if (moved && !(tag.unweighed && awaitsHome(tag, deaf))) moveToLastZone(slot);
+}
+
+bool Zones::awaitsHome(const ZoneTag& tag, bool deaf) const {
+  if (deaf) {
+    return zones_[indexOf(tag.home())].overlaps ||
+           tag.last_read - tag.first_elsewhere < kLongestPause;
+  }
+  const Time heard = std::min(tag.last_read, listening_.heardUpTo(tag.home()));
+  return secondsIn(heard - listening_.resumedAt(tag.home())) <= kLongestRest;
 }
 
 bool Zones::isOutread(const ZoneTag& tag, float rival) {
@@ -201,6 +217,7 @@ void Zones::moveToLastZone(Slot slot) {
   }
   tag.last_at_home = tag.last_read;
   tag.antennas = tag.last_antennas;
+  tag.unweighed = false;
   tag.forgetRivalReads();
   watch(slot);
 }

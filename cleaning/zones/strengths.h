@@ -48,7 +48,30 @@ class Strengths {
     const std::size_t at = placeFor(zone);
     std::swap(zones_[kHome], zones_[at]);
     std::swap(sums_[kHome], sums_[at]);
+    levelRivals();
+  }
+  void levelRivals() {
     for (float& sum : sums_) sum = std::min(sum, sums_[kHome]);
+  }
+
+  /// A zone that becomes kNowhere is forgotten.
+  void renumber(auto&& new_id_of) {
+    for (std::size_t at = 0; at < kZones; ++at) {
+      zones_[at] = new_id_of(zones_[at]);
+      if (zones_[at] == PlaceId::kNowhere) sums_[at] = 0;
+    }
+  }
+
+  /// Most tags have no rival, so only the places in use are written.
+  static void archive(auto& self, auto& archive) {
+    std::uint8_t used = 0;
+    for (std::size_t at = 0; at < kZones; ++at) {
+      if (self.zones_[at] != PlaceId::kNowhere) used |= 1U << at;
+    }
+    archive(used);
+    for (std::size_t at = 0; at < kZones; ++at) {
+      if ((used >> at & 1U) != 0) archive(self.zones_[at], self.sums_[at]);
+    }
   }
 
  private:

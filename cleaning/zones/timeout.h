@@ -32,6 +32,10 @@ class Rhythm {
   /// How long the tag has been read for, up to kLongestMemory.
   float watched() const { return watched_; }
 
+  static void archive(auto& self, auto& archive) {
+    archive(self.longest_, self.usual_, self.watched_);
+  }
+
  private:
   /// A tag's surroundings, and so its gaps, change over minutes.
   static constexpr float kLongestMemory = 120;
@@ -55,6 +59,10 @@ class Patience {
     if (rhythm.watched() < 1 || rhythm.longest() > kLongestRest) return;
     well_read_ += std::min(gap, kLongestRest);
     if (gap > kLongestRest || time >= next_fading_) addRareGap(time, gap, rhythm);
+  }
+
+  static void archive(auto& self, auto& archive) {
+    archive(self.round_, self.well_read_, self.outages_, self.next_fading_);
   }
 
  private:

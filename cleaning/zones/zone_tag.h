@@ -52,8 +52,12 @@ struct ZoneTag {
   /// It left `previous` during an unusual gap in that zone's reads.
   bool previous_fell_silent : 1 = false;
   bool read_again : 1 = false;
+  /// Its zone is known from before a restart, but not how well that zone reads it.
+  bool unweighed : 1 = false;
 
   PlaceId home() const { return strengths.home(); }
+  /// Its arrival has been given, and its departure has not.
+  bool isReported() const { return state == State::kPresent || state == State::kPlaced; }
   bool seenOnce() const { return !read_again && state != State::kPlaced; }
   void forgetRivalReads() {
     reads_elsewhere = 0;

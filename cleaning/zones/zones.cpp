@@ -26,7 +26,9 @@ Zones::Zones(const Layout& layout, const Listening& listening, SilenceTimers& ti
       evicted_(counters["cleaning.dropped.tag_seen_once"]),
       unplaced_(counters["cleaning.dropped.too_many_tags"]),
       most_tags_(layout.limits().zone_tags) {
-  for (const ZoneSpec& spec : layout.zones()) zones_.push_back({spec.timeout, {}, false});
+  for (const ZoneSpec& spec : layout.zones()) {
+    zones_.push_back({spec.timeout, {}, false, layout.antennasOf(spec.place).empty()});
+  }
 }
 
 Intake Zones::onRead(const Read& read, const AntennaRole& role) {
@@ -88,6 +90,7 @@ void Zones::beginStay(Slot slot, const Read& read, const AntennaRole& role) {
   tag.antennas = tag.last_antennas = role.bit_in_zone;
   tag.last_zone = role.zone;
   tag.previous = PlaceId::kNowhere;
+  tag.unweighed = false;
   tag.forgetRivalReads();
   if (!zones_[indexOf(role.zone)].overlaps) announce(tag);
   watch(slot);
@@ -174,13 +177,16 @@ void Zones::depart(Slot slot, bool uncertain) {
   ZoneTag& tag = tags_[slot];
   sink_.onMovement(
       Departure{tag.epc, tag.home(), PlaceId::kNowhere, tag.arrived, tag.last_at_home, uncertain});
+  if (markGone(slot)) watch(slot);
+}
+
+bool Zones::markGone(Slot slot) {
+  ZoneTag& tag = tags_[slot];
   tag.state = State::kGone;
   tag.read_again = true;  // Evicting it would make no room for a present tag.
-  if (++gone_count_ > kMostGone) {
-    forget(slot);
-  } else {
-    watch(slot);
-  }
+  if (++gone_count_ <= kMostGone) return true;
+  forget(slot);
+  return false;
 }
 
 void Zones::forget(Slot slot) {

@@ -9,9 +9,12 @@
 #include "cleaning/tag_table.h"
 #include "cleaning/tally.h"
 #include "cleaning/zones/zone_tag.h"
+#include "core/archive.h"
 #include "core/counters.h"
 
 namespace edge::cleaning {
+
+class SavedSite;
 
 /// Keeps each tag in at most one zone, and reports its arrivals and departures.
 ///
@@ -37,6 +40,17 @@ class Zones {
 
   const TagTable<ZoneTag>& tags() const { return tags_; }
 
+  // zones_state.cpp. Nothing is reported, and no timer is set, until resume().
+  void save(ArchiveWriter& archive) const;
+  /// Gives the departures of the tags whose zones are gone.
+  std::vector<Departure> restore(ArchiveReader& archive, const SavedSite& site);
+  void recallArrival(const Epc& epc, PlaceId zone, Time time, bool by_portal);
+  void recallDeparture(const Epc& epc, Time last_seen);
+  void recallCarry(const Epc& epc, PlaceId to);
+  /// Null unless the tag has arrived somewhere, and not departed.
+  const ZoneTag* reportedStayOf(const Epc& epc) const;
+  void resume();
+
  private:
   /// Time for a reader to go round its antennas, so that each zone has had its turn.
   static constexpr Duration kArrivalWait = 800ms;
@@ -46,6 +60,8 @@ class Zones {
     Patience patience;
     /// It has been seen to read tags that another zone reads too.
     bool overlaps = false;
+    /// It has no antennas.
+    bool is_room = false;
   };
 
   // zones.cpp: presence.
@@ -54,6 +70,8 @@ class Zones {
   void learnGap(ZoneTag& tag, Time read_time);
   void announce(ZoneTag& tag);
   void depart(Slot slot, bool uncertain);
+  /// False when there was no room to remember it.
+  bool markGone(Slot slot);
   void forget(Slot slot);
   Duration timeoutOf(const ZoneTag& tag) const;
   Time deadlineOf(const ZoneTag& tag) const;
@@ -69,9 +87,14 @@ class Zones {
   static bool isOutread(const ZoneTag& tag, float rival);
   bool hasHomeLostIt(const ZoneTag& tag, float rival) const;
   bool isHomeDeaf(const ZoneTag& tag, Time time) const;
+  /// For an unweighed tag: its own zone may yet prove to read it better.
+  bool awaitsHome(const ZoneTag& tag, bool deaf) const;
   /// For a tag whose stay is over: it went on to another zone.
   bool wasLastElsewhere(const ZoneTag& tag) const;
   void moveToLastZone(Slot slot);
+
+  // zones_state.cpp
+  void forgetSignal(ZoneTag& tag) const;
 
   const Listening& listening_;
   SilenceTimers& timers_;

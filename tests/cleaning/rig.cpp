@@ -49,10 +49,11 @@ std::vector<Epc> Cleaned::epcs(std::string_view field) const {
 
 std::string Cleaned::line() const { return recording::formatEvent(event.view(), *schema); }
 
-CleaningRig::CleaningRig(std::string site)
-    : cleaner_(Setting::parse(std::move(site)),
-               {readers_, counters_, *this,
-                [this](std::string_view line) { problems_.emplace_back(line); }, "run"}) {}
+CleaningRig::CleaningRig(std::string site, std::string run_id)
+    : cleaner_(
+          Setting::parse(std::move(site)),
+          {readers_, counters_, *this,
+           [this](std::string_view line) { problems_.emplace_back(line); }, std::move(run_id)}) {}
 
 Read CleaningRig::makeRead(double time, std::string_view antenna, const Epc& epc,
                            std::optional<double> dbm) {

@@ -45,7 +45,7 @@ struct Cleaned {
 class CleaningRig final : private EventSink {
  public:
   /// Throws Error for a bad site file.
-  explicit CleaningRig(std::string site);
+  explicit CleaningRig(std::string site, std::string run_id = "run");
 
   Read makeRead(double time, std::string_view antenna, const Epc& epc,
                 std::optional<double> dbm = -55);

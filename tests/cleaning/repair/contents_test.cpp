@@ -234,6 +234,23 @@ TEST_CASE("a hidden case shares its pallet's stays") {
   CHECK(stay.end == 40);
 }
 
+TEST_CASE("what is where has hidden cases too, and nothing that has left") {
+  Yard yard;
+  packed(yard).stand("dock", 10, 40, {kPallet, 1, 2, 3});
+  std::vector<cleaning::Presence> present;
+  yard.playTo(30);
+  CHECK_FALSE(yard->cleaner().listPresent(0, present));
+  CHECK(present.size() == 5);
+  CHECK(yard->cleaner().presenceOf(tag(1)).value().last_read == at(30));
+  CHECK(yard->cleaner().presenceOf(tag(4)).value().basis == cleaning::Presence::Basis::kInferred);
+
+  present.clear();
+  yard.playTo(60);
+  yard->cleaner().listPresent(0, present);
+  CHECK(present.empty());
+  CHECK_FALSE(yard->cleaner().presenceOf(tag(4)).has_value());
+}
+
 TEST_CASE("an inferred stay ends when the case shows itself or is unpacked") {
   Yard yard;
   packed(yard).pack({41}, 4);

@@ -24,10 +24,12 @@ class Yard {
     portals.door = {inside = "door:1", outside = "door:2"}
   )";
 
-  explicit Yard(const std::string& settings = "", const std::string& places = kPlaces)
-      : rig_(places + settings) {}
+  explicit Yard(const std::string& settings = "", const std::string& places = kPlaces,
+                const std::string& run_id = "run")
+      : rig_(places + settings, run_id) {}
 
   CleaningRig* operator->() { return &rig_; }
+  CleaningRig& operator*() { return rig_; }
 
   void pack(const Tags& children, std::uint32_t parent) {
     for (const auto child : children) rig_.cleaner().setParent(tag(child), tag(parent));
