@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "rules/operators/alarm.h"
 #include "rules/operators/batches.h"
 #include "rules/operators/delay.h"
 #include "rules/operators/distinct.h"
 #include "rules/operators/join_side.h"
-#include "rules/operators/output.h"
 #include "rules/operators/sliding_window.h"
 #include "rules/operators/subquery.h"
 #include "rules/patterns/matcher.h"
@@ -20,7 +18,8 @@ RunningRule::RunningRule(const plan::Rule& plan, const Schema& row, Rank rank, S
       width_(row.fields.size()),
       tables_(tables),
       status_(plan, row.name, rank, services) {
-  ResultSink* output = &add<Output>(plan, width_, status_, tables, targets);
+  output_ = &add<Output>(plan, width_, status_, tables, targets);
+  ResultSink* output = output_;
   if (plan.distinct) output = &add<Distinct>(width_, *plan.distinct, status_, *output);
   for (const plan::Select& select : plan.selects) {
     Frame& frame = frames_.emplace_back(select.sources.size(), services.timers.now(),
@@ -30,6 +29,25 @@ RunningRule::RunningRule(const plan::Rule& plan, const Schema& row, Rank rank, S
   }
 }
 
+std::string RunningRule::save() const {
+  StateWriter out(status_.now());
+  status_.save(out);
+  for (const auto& part : parts_) part->save(out);
+  return out.take();
+}
+
+void RunningRule::restore(std::string_view saved, std::span<const PlaceId> places) {
+  StateReader in(saved, status_.now(), places);
+  status_.restore(in);
+  for (const auto& part : parts_) part->restore(in);
+  if (!in.atEnd()) ArchiveReader::failAsDamaged();
+}
+
+void RunningRule::confirmAlarms() {
+  if (alarm_ == nullptr) return;
+  alarm_->forEachRaised([this](const Result& raise) { output_->confirm(raise); });
+}
+
 void RunningRule::buildSelect(const Building& building, ResultSink& output) {
   const plan::Select& select = building.select;
   for (const plan::Subquery& subquery : select.subqueries) buildSubquery(building, subquery);
@@ -37,16 +55,15 @@ void RunningRule::buildSelect(const Building& building, ResultSink& output) {
   ResultSink& results =
       select.distinct ? add<Distinct>(width_, *select.distinct, status_, output) : output;
   Stage* stage = nullptr;
-  Alarm* alarm = nullptr;
   if (select.alarm) {
-    stage = alarm = &add<Alarm>(select, plan_.stream, width_ - 1, status_, results);
+    stage = alarm_ = &add<Alarm>(select, plan_.stream, width_ - 1, status_, results);
   } else {
     stage = &add<Projection>(select, plan_.stream, status_, results);
   }
   stage = &filtered(select.having, *stage);
   const bool in_window = select.grouping && select.groupWindow().exists();
   stage = in_window ? &groupedByWindow(building, *stage) : &groupedByEvent(building, *stage);
-  if (alarm != nullptr && alarm->isPolled()) stage = &add<WholeEvent<Alarm>>(*stage, *alarm);
+  if (select.alarm && alarm_->isPolled()) stage = &add<WholeEvent<Alarm>>(*stage, *alarm_);
   stage = &filtered(select.before, *stage);
 
   if (select.pattern) {

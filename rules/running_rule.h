@@ -4,7 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "rules/operators/alarm.h"
 #include "rules/operators/lookup.h"
+#include "rules/operators/output.h"
 #include "rules/operators/stage.h"
 #include "rules/operators/ticker.h"
 #include "rules/runtime/rule_status.h"
@@ -23,7 +25,15 @@ class RunningRule {
               Tables& tables, EmitTargets& targets);
 
   const std::vector<Ticker*>& tickers() const { return tickers_; }
-  std::size_t stateSize() const { return status_.stateSize(); }
+  const plan::Rule& plan() const { return plan_; }
+  const RuleStatus& status() const { return status_; }
+
+  std::string save() const;
+  /// Replaces its state with what a rule of the same fingerprint saved. Throws Error.
+  void restore(std::string_view saved, std::span<const PlaceId> places);
+  /// Notes that its state holds nothing from before `time`.
+  void noteBeganAt(Time time) { status_.noteBlindUntil(time, time + plan_.lineage.span); }
+  void confirmAlarms();
 
  private:
   /// One SELECT, while it is being built.
@@ -59,6 +69,8 @@ class RunningRule {
   RuleStatus status_;
   std::list<Frame> frames_;
   std::vector<std::unique_ptr<Part>> parts_;
+  Output* output_ = nullptr;
+  Alarm* alarm_ = nullptr;
   std::vector<Ticker*> tickers_;
   /// A DELAY is built last of all, as it can feed a window that was built early.
   std::vector<std::pair<Slot, EventSink*>> to_feed_;

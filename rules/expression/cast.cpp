@@ -32,7 +32,7 @@ std::optional<Duration> clockReading(std::string_view text) {
   return hours * 1h + minutes * 1min + seconds * 1s;
 }
 
-Value castText(const Value& value, Type to) {
+Value castText(const Value& value, Type to, const Calendar& calendar) {
   const std::string_view text = value.text();
   if (std::int64_t whole = 0; to.kind == Kind::kInteger && readsAs(text, whole)) {
     return Value::ofInteger(whole);
@@ -47,7 +47,7 @@ Value castText(const Value& value, Type to) {
   if (const auto reading = clockReading(text); reading && to.kind == Kind::kDuration) {
     return Value::ofDuration(*reading);
   }
-  return convert(value, to);
+  return convert(value, to, calendar);
 }
 
 Value cast(const Value& value, Type to, const Calendar& calendar) {
@@ -60,7 +60,7 @@ Value cast(const Value& value, Type to, const Calendar& calendar) {
   }
   if (value.kind() == to.kind) return value;
   if (to.kind == Kind::kText) return Value::ofText(textOf(value, calendar));
-  if (value.kind() == Kind::kText) return castText(value, to);
+  if (value.kind() == Kind::kText) return castText(value, to, calendar);
   if (value.kind() == Kind::kBoolean) return Value::ofInteger(value.integer());
   if (to.kind != Kind::kInteger) return convert(value, to);
   if (std::abs(value.real()) >= kIntegerRange) throw Error("the number is too large for INTEGER");

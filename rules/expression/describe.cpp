@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <array>
-
 #include "rules/expression/expression.h"
 #include "rules/expression/function.h"
 
@@ -77,13 +75,13 @@ std::string describeObject(const Expression& object, Naming naming) {
 
 std::string describe(const Expression& expression, Naming naming) {
   using enum Expression::Op;
-  constexpr std::array kComparisons{"", " < ", " = ", " <= ", " > ", " <> ", " >= "};
   const Expressions& operands = expression.operands;
   switch (expression.op) {
     case kConstant:
       return literalOf(expression.constant);
     case kCompare:
-      return describe(operands, kComparisons.at(expression.outcomes), naming);
+      return describe(operands, fmt::format(" {} ", kComparisonSymbols.at(expression.outcomes)),
+                      naming);
     case kAnd:
       return describe(operands, " AND ", naming);
     case kOr:

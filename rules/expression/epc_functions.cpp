@@ -30,6 +30,11 @@ Value filterValue(const Call& call) {
   return filter ? Value::ofInteger(*filter) : Value();
 }
 
+Value afiValue(const Call& call) {
+  const std::optional<std::uint8_t> afi = call[0].epc().afi();
+  return afi ? Value::ofInteger(*afi) : Value();
+}
+
 }  // namespace
 
 std::vector<Function> epcFunctions() {
@@ -54,6 +59,11 @@ std::vector<Function> epcFunctions() {
        kText,
        {kEpc},
        [](C c) { return textOrNull(c[0].epc().elementString()); }},
+      {"EPC_DATA",
+       kText,
+       {kEpc, kText},
+       [](C c) { return textOrNull(epc::dataOf(c[0].epc(), c[1].text())); }},
+      {"EPC_AFI", kInteger, {kEpc}, afiValue},
       {"EPC_CLASS", kText, {kEpc}, [](C c) { return textOrNull(epc::classUri(c[0].epc())); }},
   };
 }

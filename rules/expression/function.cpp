@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "rules/expression/small_values.h"
 #include "rules/limits.h"
 
 namespace edge::rules {
@@ -21,11 +22,12 @@ Value Call::duration(double microseconds) const {
 }
 
 Value Call::text(std::string_view text) const {
-  return text.size() <= kLongestText ? Value::ofText(text) : fail("the text is too long");
+  if (text.size() > SmallValuesOnly::longestText()) return fail("the text is too long");
+  return Value::ofText(text);
 }
 
 Value Call::list(std::vector<Value> items) const {
-  if (items.size() > kLongestList) return fail("the list is too long");
+  if (items.size() > SmallValuesOnly::longestList()) return fail("the list is too long");
   return Value::ofList(std::move(items));
 }
 

@@ -33,14 +33,14 @@ struct Call {
   /// `prepare(argument)`, done again only when the argument changes.
   template <typename Prepare>
   const auto& prepared(std::size_t position, Prepare prepare) const {
-    using Result = decltype(prepare(arguments[position]));
+    using Prepared = decltype(prepare(arguments[position]));
     Expression::Memo& memo = site.memo;
     if (!memo.prepared || !(memo.argument == arguments[position])) {
-      memo.prepared = std::make_shared<Result>(prepare(arguments[position]));
+      memo.prepared = std::make_shared<Prepared>(prepare(arguments[position]));
     }
     // Even when they are equal: the next comparison then stops at their shared address.
     memo.argument = arguments[position];
-    return *static_cast<const Result*>(memo.prepared.get());
+    return *static_cast<const Prepared*>(memo.prepared.get());
   }
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #include "core/value.h"
 
@@ -13,6 +15,10 @@ inline constexpr Outcomes kLess = 1;
 inline constexpr Outcomes kEqual = 2;
 inline constexpr Outcomes kGreater = 4;
 inline constexpr Outcomes kUnequal = kLess | kGreater;
+
+/// By the Outcomes that make each true.
+inline constexpr std::array<std::string_view, 7> kComparisonSymbols{
+    "", "<", "=", "<=", ">", "<>", ">="};
 
 /// Those of the same comparison with its sides swapped.
 constexpr Outcomes mirrored(Outcomes outcomes) {

@@ -8,7 +8,7 @@
 namespace edge::rules {
 namespace {
 
-bool beginsCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+bool beginsCharacter(char byte) { return !isContinuationByte(byte); }
 
 Value countCharacters(std::string_view text, std::int64_t first = 0) {
   return Value::ofInteger(first + std::ranges::count_if(text, beginsCharacter));

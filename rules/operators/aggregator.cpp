@@ -155,4 +155,28 @@ void Aggregator::reportInPlace(Totals& totals, std::span<const Value> key, Time 
   next.onRow(frame);
 }
 
+void Aggregator::save(const Totals& totals, StateWriter& out) const {
+  out(totals.rows, totals.origin.place, totals.origin.uncertain);
+  out.time(totals.origin.start);
+  out.time(totals.origin.end);
+  for (const Placed& placed : placed_) placed.in(totals).save(out);
+  for (const auto& latest : std::span(totals.latest.get(), latest_slots_.size())) {
+    out(latest.has_value());
+    if (latest) out.event(latest->view());
+  }
+}
+
+void Aggregator::restore(Totals& totals, StateReader& in) {
+  in(totals.rows);
+  totals.origin.place = in.place();
+  in(totals.origin.uncertain);
+  totals.origin.start = in.time();
+  totals.origin.end = in.time();
+  for (const Placed& placed : placed_) placed.in(totals).restore(in);
+  for (auto& latest : std::span(totals.latest.get(), latest_slots_.size())) {
+    if (in.next<bool>()) latest = OwnedEvent::copyOf(in.event());
+  }
+  if (weight_varies_) reweigh(totals);
+}
+
 }  // namespace edge::rules

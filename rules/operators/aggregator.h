@@ -79,6 +79,10 @@ class Aggregator {
   void reportInPlace(Totals& totals, std::span<const Value> key, Time until, Frame& frame,
                      Stage& next);
 
+  void save(const Totals& totals, StateWriter& out) const;
+  /// For totals that were just opened.
+  void restore(Totals& totals, StateReader& in);
+
  private:
   struct Placed {
     const plan::Aggregate& aggregate;

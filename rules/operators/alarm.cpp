@@ -16,6 +16,7 @@ Alarm::Alarm(const plan::Select& select, StreamId stream, std::size_t state_colu
              RuleStatus& rule, ResultSink& next)
     : select_(select),
       alarm_(*select.alarm),
+      stream_(stream),
       state_column_(state_column),
       rule_(rule),
       next_(next),
@@ -35,15 +36,16 @@ void Alarm::onRow(Frame& frame) {
     return;
   }
   if (isOver(*condition, truth, frame)) {
+    if (!condition->raised) return erase(*condition);
     return end(*condition,
-               condition->raised ? OwnedEvent::copyOf(projector_.project(frame)) : OwnedEvent());
+               OwnedEvent::copyOf(projector_.project(frame, alarm_.clearing_rests_on_silence)));
   }
   if (isPolled()) {
     condition->shown = frame.now;
     polled_.moveToBack(*condition);
   }
   if (condition->raised ? isPolled() : has_event && isTrue(truth)) {
-    keepRow(*condition, OwnedEvent::copyOf(projector_.project(frame)));
+    keep(condition->row, OwnedEvent::copyOf(projector_.project(frame)));
   }
 }
 
@@ -63,8 +65,8 @@ void Alarm::begin(const Key& key, Frame& frame) {
   condition.shown = frame.now;
   if (isPolled()) polled_.pushBack(condition);
   const Event row = projector_.project(frame);
-  if (isPolled() || alarm_.sustained > 0us) keepRow(condition, OwnedEvent::copyOf(row));
-  if (alarm_.sustained == 0us) return announce(condition, row, Match::State::kRaised);
+  if (isPolled() || alarm_.sustained > 0us) keep(condition.row, OwnedEvent::copyOf(row));
+  if (alarm_.sustained == 0us) return raise(condition, row);
   condition.due = frame.now + alarm_.sustained;
   waiting_.pushBack(condition);
   timer_.arm(condition.due);
@@ -78,27 +80,38 @@ bool Alarm::isOver(const Condition& condition, const Value& truth, Frame& frame)
 void Alarm::end(Condition& condition, OwnedEvent row) {
   if (condition.raised) {
     row.fields[state_column_] = Value::ofText("cleared");
-    announce(condition, row.view(), Match::State::kCleared);
-  } else {
-    waiting_.remove(condition);
+    next_.onResult({startingWith(condition, row.view()), conditions_.keyOf(condition),
+                    Match::State::kCleared});
   }
+  erase(condition);
+}
+
+void Alarm::erase(Condition& condition) {
+  (condition.raised ? raised_ : waiting_).remove(condition);
   if (isPolled()) polled_.remove(condition);
-  keepRow(condition, {});
+  keep(condition.row, {});
+  keep(condition.raise, {});
   conditions_.erase(condition);
 }
 
-void Alarm::keepRow(Condition& condition, OwnedEvent row) {
+void Alarm::keep(OwnedEvent& kept, OwnedEvent row) {
   const auto weight = [](std::span<const Value> fields) {
     return fields.size_bytes() + weightOf(fields);
   };
-  budget_.used += weight(row.fields) - weight(condition.row.fields);
-  condition.row = std::move(row);
+  budget_.used += weight(row.fields) - weight(kept.fields);
+  kept = std::move(row);
 }
 
-void Alarm::announce(Condition& condition, Event row, Match::State state) {
-  condition.raised = true;
+Event Alarm::startingWith(const Condition& condition, Event row) const {
   if (!select_.start) row.start = std::min(condition.began, row.end);
-  next_.onResult({row, conditions_.keyOf(condition), state});
+  return row;
+}
+
+void Alarm::raise(Condition& condition, const Event& row) {
+  condition.raised = true;
+  raised_.pushBack(condition);
+  keep(condition.raise, OwnedEvent::copyOf(startingWith(condition, row)));
+  next_.onResult({condition.raise.view(), conditions_.keyOf(condition), Match::State::kRaised});
 }
 
 void Alarm::raiseDue() {
@@ -108,14 +121,59 @@ void Alarm::raiseDue() {
     Event row = condition->row.view();
     row.time = rule_.now();
     // That it held all along rests on having heard nothing to the contrary.
-    row.uncertain =
-        row.uncertain || std::ranges::any_of(select_.sources, [&](const plan::Source& source) {
-          return source.kind == plan::Source::Kind::kStream &&
-                 rule_.impairedSince(source.stream, row.time - alarm_.sustained);
-        });
-    announce(*condition, row, Match::State::kRaised);
-    if (!isPolled()) keepRow(*condition, {});
+    const Time from = row.time - alarm_.sustained;
+    row.uncertain = row.uncertain || rule_.wasBlindSince(from) ||
+                    std::ranges::any_of(select_.sources, [&](const plan::Source& source) {
+                      return source.kind == plan::Source::Kind::kStream &&
+                             rule_.impairedSince(source.stream, from - source.delay);
+                    });
+    raise(*condition, row);
+    if (!isPolled()) keep(condition->row, {});
   }
+}
+
+void Alarm::forEachRaised(const std::function<void(const Result&)>& visit) const {
+  for (Condition& condition : raised_) {
+    visit({condition.raise.view(), conditions_.keyOf(condition), Match::State::kRaised});
+  }
+}
+
+void Alarm::save(StateWriter& out) const {
+  out(conditions_.size());
+  for (Condition& condition : waiting_) saveCondition(condition, out);
+  for (Condition& condition : raised_) saveCondition(condition, out);
+  for (Condition& condition : polled_) out(conditions_.keyOf(condition));
+  timer_.save(out);
+}
+
+void Alarm::saveCondition(Condition& condition, StateWriter& out) const {
+  out(conditions_.keyOf(condition), condition.raised, condition.shown, condition.began,
+      condition.due);
+  if (isPolled() || !condition.raised) out.event(condition.row.view());
+  if (condition.raised) out.event(condition.raise.view());
+}
+
+void Alarm::restore(StateReader& in) {
+  while (!waiting_.empty()) erase(*waiting_.front());
+  while (!raised_.empty()) erase(*raised_.front());
+  for (std::size_t left = in.count(); left > 0; --left) restoreCondition(in);
+  for (std::size_t left = isPolled() ? conditions_.size() : 0; left > 0; --left) {
+    Condition* condition = conditions_.find(Key(in.values(conditions_.keySize())));
+    if (condition == nullptr) ArchiveReader::failAsDamaged();
+    polled_.pushBack(*condition);
+  }
+  timer_.restore(in);
+}
+
+void Alarm::restoreCondition(StateReader& in) {
+  const auto read_row = [&] {
+    return OwnedEvent::copyOf(in.event(stream_, select_.columns.size()));
+  };
+  Condition& condition = conditions_.insert(Key(in.values(conditions_.keySize())));
+  in(condition.raised, condition.shown, condition.began, condition.due);
+  (condition.raised ? raised_ : waiting_).pushBack(condition);
+  if (isPolled() || !condition.raised) keep(condition.row, read_row());
+  if (condition.raised) keep(condition.raise, read_row());
 }
 
 }  // namespace edge::rules

@@ -17,10 +17,10 @@ Batches::~Batches() {
   while (Batch* batch = batches_.front()) remove(*batch);
 }
 
-Batches::Batch& Batches::open(const Key& key, const Frame& frame) {
+Batches::Batch& Batches::open(const Key& key, const Origin& origin) {
   Batch& batch = by_key_.insert(key);
   aggregator_.open(batch, by_key_.extraOf(batch));
-  batch.origin = frame.origin;
+  batch.origin = origin;
   batches_.pushBack(batch);
   return batch;
 }
@@ -28,7 +28,7 @@ Batches::Batch& Batches::open(const Key& key, const Frame& frame) {
 Batches::Batch& Batches::add(Frame& frame) {
   const Key key = aggregator_.keyOf(frame);
   Batch* batch = by_key_.find(key);
-  if (batch == nullptr) batch = &open(key, frame);
+  if (batch == nullptr) batch = &open(key, frame.origin);
   aggregator_.add(*batch, frame, ++rows_);
   batch->origin.uncertain = batch->origin.uncertain || frame.origin.uncertain;
   batch->time = frame.now;
@@ -50,7 +50,7 @@ void Batches::finish(Batch& batch, Time until, Frame& frame) {
 }
 
 void Batches::reportNothing(Frame& frame) {
-  Batch& nothing = open(Key(std::span<const Value>()), frame);
+  Batch& nothing = open(Key(std::span<const Value>()), frame.origin);
   aggregator_.reportInPlace(nothing, frame.key, kLongAgo, frame, next_);
   remove(nothing);
 }
@@ -59,6 +59,25 @@ void Batches::remove(Batch& batch) {
   batches_.remove(batch);
   aggregator_.close(batch);
   by_key_.erase(batch);
+}
+
+void Batches::saveBatches(StateWriter& out) const {
+  out(rows_, by_key_.size());
+  for (Batch& batch : batches_) {
+    out(by_key_.keyOf(batch));
+    out.time(batch.time);
+    aggregator_.save(batch, out);
+  }
+}
+
+void Batches::restoreBatches(StateReader& in) {
+  while (Batch* batch = batches_.front()) remove(*batch);
+  in(rows_);
+  for (std::size_t left = in.count(); left > 0; --left) {
+    Batch& batch = open(Key(in.values(by_key_.keySize())), {});
+    batch.time = in.time();
+    aggregator_.restore(batch, in);
+  }
 }
 
 void EventGroups::onRow(Frame& frame) {
@@ -84,9 +103,19 @@ TumblingWindow::TumblingWindow(const plan::Select& select, Frame& frame, RuleSta
       })) {}
 
 void TumblingWindow::onRow(Frame& frame) {
-  if (batches().empty()) timer_.arm(nextStep(frame.now, slide_));
+  if (batches().empty()) timer_.arm(nextStep(frame.now, slide_, frame.calendar));
   add(frame);
   shed();
+}
+
+void TumblingWindow::save(StateWriter& out) const {
+  saveBatches(out);
+  timer_.save(out);
+}
+
+void TumblingWindow::restore(StateReader& in) {
+  restoreBatches(in);
+  timer_.restore(in);
 }
 
 SessionWindow::SessionWindow(const plan::Select& select, Frame& frame, RuleStatus& rule,
@@ -110,8 +139,18 @@ void SessionWindow::finishQuiet(Frame& frame) {
   }
 }
 
-Time nextStep(Time time, Duration slide) {
-  const Duration past = (time.time_since_epoch() % slide + slide) % slide;
+void SessionWindow::save(StateWriter& out) const {
+  saveBatches(out);
+  timer_.save(out);
+}
+
+void SessionWindow::restore(StateReader& in) {
+  restoreBatches(in);
+  timer_.restore(in);
+}
+
+Time nextStep(Time time, Duration slide, const Calendar& calendar) {
+  const Duration past = ((time.time_since_epoch() + calendar.ahead()) % slide + slide) % slide;
   return time - past + slide;
 }
 

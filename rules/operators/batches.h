@@ -29,11 +29,14 @@ class Batches : public Stage {
   void finish(Batch& batch, Time until, Frame& frame);
   void reportNothing(Frame& frame);
 
+  void saveBatches(StateWriter& out) const;
+  void restoreBatches(StateReader& in);
+
   Chain<Batch, &Batch::link>& batches() { return batches_; }
   RuleStatus& rule() const { return rule_; }
 
  private:
-  Batch& open(const Key& key, const Frame& frame);
+  Batch& open(const Key& key, const Origin& origin);
   void remove(Batch& batch);
 
   Budget& budget_;
@@ -68,6 +71,9 @@ class TumblingWindow final : public Batches {
 
   void onRow(Frame& frame) override;
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   Duration slide_;
   Timer timer_;
@@ -79,6 +85,9 @@ class SessionWindow final : public Batches {
 
   void onRow(Frame& frame) override;
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   void finishQuiet(Frame& frame);
 
@@ -86,7 +95,7 @@ class SessionWindow final : public Batches {
   Timer timer_;
 };
 
-/// The first multiple of `slide` after `time`.
-Time nextStep(Time time, Duration slide);
+/// The first moment after `time` at which UTC is a multiple of `slide`.
+Time nextStep(Time time, Duration slide, const Calendar& calendar);
 
 }  // namespace edge::rules

@@ -26,4 +26,14 @@ void Delay::release() {
   }
 }
 
+void Delay::save(StateWriter& out) const {
+  held_.save(out);
+  timer_.save(out);
+}
+
+void Delay::restore(StateReader& in) {
+  held_.restore(in, source_.stream);
+  timer_.restore(in);
+}
+
 }  // namespace edge::rules

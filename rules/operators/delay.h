@@ -13,6 +13,9 @@ class Delay final : public Inlet {
 
   void onEvent(const Event& event) override;
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   void release();
 

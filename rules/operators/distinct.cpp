@@ -36,4 +36,24 @@ void Distinct::forget() {
   }
 }
 
+void Distinct::save(StateWriter& out) const {
+  out(by_columns_.size());
+  for (Seen& seen : by_age_) {
+    out(by_columns_.keyOf(seen));
+    out.time(seen.until);
+  }
+  timer_.save(out);
+}
+
+void Distinct::restore(StateReader& in) {
+  by_age_ = {};
+  by_columns_.clear();
+  for (std::size_t left = in.count(); left > 0; --left) {
+    Seen& seen = by_columns_.insert(Key(in.values(width_)));
+    seen.until = in.time();
+    by_age_.pushBack(seen);
+  }
+  timer_.restore(in);
+}
+
 }  // namespace edge::rules

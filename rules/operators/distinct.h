@@ -14,6 +14,9 @@ class Distinct final : public ResultSink {
 
   void onResult(const Result& result) override;
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   struct Seen : Keyed {
     Link<Seen> link;

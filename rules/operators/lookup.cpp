@@ -106,9 +106,11 @@ bool TableLookup::doubted(const Frame& frame) const {
   const plan::Table& table = table_.plan();
   // The tables of zones mend themselves as soon as the readers are back.
   const Time from = table.writable ? frame.now - table.history : frame.origin.start;
+  // A table is whole even for a rule that has only just begun.
+  const Impairments& impairments = rule().services().impairments;
   return table_.refusedAt() > std::max(frame.now - table.history, kLongAgo) ||
          std::ranges::any_of(table.feeds,
-                             [&](StreamId feed) { return rule().impairedSince(feed, from); });
+                             [&](StreamId feed) { return impairments.since(feed, from); });
 }
 
 void ListLookup::search(Frame& frame) {

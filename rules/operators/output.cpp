@@ -8,6 +8,7 @@ Output::Output(const plan::Rule& plan, std::size_t width, RuleStatus& rule, Tabl
                EmitTargets& targets)
     : dispatcher_(rule.services().dispatcher),
       rule_(rule),
+      rests_on_reads_(plan.lineage.rests_on_reads),
       width_(width),
       tables_(tables),
       frame_(plan::kResultSlot + 1, rule.services().timers.now(), rule.services().calendar, rule) {
@@ -19,6 +20,9 @@ Output::Output(const plan::Rule& plan, std::size_t width, RuleStatus& rule, Tabl
 }
 
 void Output::onResult(const Result& result) {
+  if (rests_on_reads_ && rule_.services().reads_are_withheld) [[unlikely]]
+    return;
+  rule_.countRowOut();
   const auto may_queue = [&] { return rule_.mayQueue(result.row.fields); };
   if (actions_.empty()) return dispatcher_.publish(result.row, may_queue);
   Event shown = result.row;
@@ -30,9 +34,24 @@ void Output::onResult(const Result& result) {
   }
 }
 
-void Output::act(Action& action, const Match& match) {
-  if (action.plan.when && !isTrue(evaluate(*action.plan.when, frame_))) return;
+void Output::confirm(const Result& raise) {
+  Event shown = raise.row;
+  shown.fields = shown.fields.first(width_);
+  frame_.rows[plan::kResultSlot] = &raise.row;
+  for (Action& action : actions_) {
+    if (action.emitter == nullptr || !evaluateArguments(action)) continue;
+    action.emitter->confirm({shown, action.arguments, raise.key, raise.state});
+  }
+}
+
+inline bool Output::evaluateArguments(Action& action) {
+  if (action.plan.when && !isTrue(evaluate(*action.plan.when, frame_))) return false;
   evaluateAll(action.plan.arguments, frame_, action.arguments);
+  return true;
+}
+
+void Output::act(Action& action, const Match& match) {
+  if (!evaluateArguments(action)) return;
   if (action.plan.kind != ActionKind::kEmit && !rule_.mayQueue(action.arguments)) return;
   switch (action.plan.kind) {
     case ActionKind::kEmit:

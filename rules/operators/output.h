@@ -17,6 +17,8 @@ class Output final : public ResultSink {
          EmitTargets& targets);
 
   void onResult(const Result& result) override;
+  /// Tells the emitters of a raise that still stands.
+  void confirm(const Result& raise);
 
  private:
   struct Action {
@@ -25,12 +27,15 @@ class Output final : public ResultSink {
     std::unique_ptr<Emitter> emitter;
   };
 
+  /// False when its WHEN does not hold.
+  bool evaluateArguments(Action& action);
   void act(Action& action, const Match& match);
   void insert(const Action& action, bool uncertain);
   void remove(const Action& action);
 
   Dispatcher& dispatcher_;
   RuleStatus& rule_;
+  bool rests_on_reads_;
   std::size_t width_;
   std::vector<Action> actions_;
   Tables& tables_;

@@ -7,6 +7,10 @@ Projector::Projector(const plan::Select& select, StreamId stream, RuleStatus& ru
       rule_(rule),
       stream_(stream),
       replaces_times_(select.start || select.end),
+      rests_on_silence_(select.rests_on_silence),
+      windowed_(select.sources[plan::kFirstSlot].stream),
+      range_(select.groupWindow().range),
+      delay_(select.sources[plan::kFirstSlot].delay),
       columns_(select.columns) {}
 
 void Projector::replaceTimes(Event& row, Frame& frame) const {

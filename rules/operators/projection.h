@@ -14,23 +14,35 @@ class Projector {
   Projector(const plan::Select& select, StreamId stream, RuleStatus& rule);
 
   /// Its fields last until the next call, or until the frame's rows go.
-  Event project(Frame& frame) {
+  Event project(Frame& frame) { return project(frame, rests_on_silence_); }
+  Event project(Frame& frame, bool rests_on_silence) {
     const Origin& origin = frame.origin;
     Event row{stream_, origin.place, false, frame.now, origin.start, origin.end, columns_(frame)};
     if (replaces_times_) replaceTimes(row, frame);
     row.start = std::min(row.start, row.end);
     // Only now, as a subquery among the columns can cast doubt.
-    row.uncertain = frame.origin.uncertain || rule_.lostState();
+    row.uncertain =
+        frame.origin.uncertain || rule_.lostState() || (rests_on_silence && spansOutage(frame));
     return row;
   }
 
  private:
+  /// Whether the window of the frame's group may be lacking events.
+  bool spansOutage(const Frame& frame) const {
+    return rule_.impairedSince(windowed_,
+                               (range_ > 0us ? frame.now - range_ : frame.origin.start) - delay_);
+  }
   void replaceTimes(Event& row, Frame& frame) const;
 
   const plan::Select& select_;
   RuleStatus& rule_;
   StreamId stream_;
   bool replaces_times_;
+  bool rests_on_silence_;
+  /// Of the first source.
+  StreamId windowed_;
+  Duration range_;
+  Duration delay_;
   RowMaker columns_;
 };
 

@@ -28,24 +28,33 @@ SlidingWindow::SlidingWindow(const plan::Select& select, Frame& frame, RuleStatu
   if (shape_.rows > 0) pool_.widen(sizeof(Seat));
 }
 
-SlidingWindow::~SlidingWindow() {
+SlidingWindow::~SlidingWindow() { clear(); }
+
+void SlidingWindow::clear() {
   while (Entry* entry = entries_.front()) {
     entries_.remove(*entry);
     pool_.free(*entry);
   }
   while (Group* group = groups_.front()) erase(*group);
+  partitions_.clear();
+  changed_.clear();
+  joining_.entry = nullptr;
+}
+
+SlidingWindow::Group& SlidingWindow::openGroup(const Key& key) {
+  Group& group = by_key_.insert(key);
+  aggregator_.open(group, by_key_.extraOf(group));
+  groups_.pushBack(group);
+  return group;
 }
 
 void SlidingWindow::onRow(Frame& frame) {
   const Key key = aggregator_.keyOf(frame);
   Group* group = by_key_.find(key);
-  if (group == nullptr) {
-    group = &by_key_.insert(key);
-    aggregator_.open(*group, by_key_.extraOf(*group));
-    groups_.pushBack(*group);
-  }
+  if (group == nullptr) group = &openGroup(key);
   if (entries_.empty() && shape_.range > 0us) {
-    timer_.arm(shape_.slide > 0us ? nextStep(frame.now, shape_.slide) : frame.now + shape_.range);
+    timer_.arm(shape_.slide > 0us ? nextStep(frame.now, shape_.slide, frame.calendar)
+                                  : frame.now + shape_.range);
   }
   Entry& entry = addEntry(*group, frame);
   const bool completes_step = shape_.rows > 0 && enterPartition(entry, frame);

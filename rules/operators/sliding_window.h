@@ -19,6 +19,9 @@ class SlidingWindow final : public Stage {
   /// When joins can make several rows of one event, this follows the last.
   void endEvent(Frame& frame);
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   struct Group;
   struct Partition;
@@ -47,6 +50,8 @@ class SlidingWindow final : public Stage {
     Chain<Entry, &Entry::in_group> entries;
     Link<Group> link;
     std::uint32_t uncertain_rows = 0;
+    /// Its place in `groups_`, only while that is being saved.
+    std::uint32_t number = 0;
     /// It is in `changed_`, perhaps because a row arrived.
     bool changed = false;
     bool arrived = false;
@@ -58,6 +63,8 @@ class SlidingWindow final : public Stage {
     std::uint32_t since_step = 0;
   };
 
+  void clear();
+  Group& openGroup(const Key& key);
   Entry& addEntry(Group& group, Frame& frame);
   Seat& seatOf(Entry& entry) const { return *static_cast<Seat*>(pool_.extraOf(entry)); }
   void joinGroup();
@@ -70,6 +77,8 @@ class SlidingWindow final : public Stage {
   void flush(Frame& frame);
   void onTimer(Frame& frame);
   void reportStep(const Partition* partition, Time until, Frame& frame);
+  void saveEntry(Entry& entry, StateWriter& out) const;
+  void restoreEntry(Group& group, StateReader& in);
 
   const plan::Source& source_;
   WindowShape shape_;

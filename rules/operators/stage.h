@@ -2,6 +2,7 @@
 
 #include "core/emit.h"
 #include "rules/expression/predicate.h"
+#include "rules/state/saved.h"
 
 namespace edge::rules {
 
@@ -12,6 +13,11 @@ class Part {
   Part(const Part&) = delete;
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
+
+  /// Between events, all that it keeps from one to the next.
+  virtual void save(StateWriter& /*out*/) const {}
+  /// Replaces that with what the same part of the same rule saved.
+  virtual void restore(StateReader& /*in*/) {}
 };
 
 /// Takes a row that is still spread over the slots of a frame.

@@ -46,4 +46,14 @@ void StreamWindow::expire() {
   if (const Row* oldest = store_.rows().front()) timer_.arm(oldest->event.time + shape_.range);
 }
 
+void StreamWindow::save(StateWriter& out) const {
+  store_.save(out);
+  timer_.save(out);
+}
+
+void StreamWindow::restore(StateReader& in) {
+  store_.restore(in, source_.stream);
+  timer_.restore(in);
+}
+
 }  // namespace edge::rules

@@ -24,7 +24,12 @@ class StreamWindow final : public Inlet {
   void add(const Event& event, std::uint64_t serial, bool matched);
 
   /// Whether it may have lacked events at some moment since `time`.
-  bool doubtedSince(Time time) const { return rule_.impairedSince(source_.stream, time - span()); }
+  bool doubtedSince(Time time) const {
+    return rule_.impairedSince(source_.stream, time - span() - source_.delay);
+  }
+
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
 
  private:
   Duration span() const { return shape_.span(); }

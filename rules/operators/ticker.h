@@ -12,14 +12,29 @@ class Ticker final : public Part {
   Ticker(Duration period, RuleStatus& rule, EventSink& next)
       : period_(period), rule_(rule), next_(next), timer_(rule.newTimer([this] { tick(); })) {}
 
-  void startAfter(Time time) { timer_.arm(nextStep(time, period_)); }
+  void startAfter(Time time) { timer_.arm(stepAfter(time)); }
   void stop() { stopped_ = true; }
 
+  /// Leaves out the ticks up to `now`, all but the latest.
+  void skipTo(Time now) {
+    const Time latest = stepAfter(now) - period_;
+    if (timer_.deadline() >= latest) return;
+    timer_.disarm();
+    timer_.arm(latest);
+    rule_.noteBlindUntil(latest, latest);
+  }
+
+  void save(StateWriter& out) const override { timer_.save(out); }
+  void restore(StateReader& in) override { timer_.restore(in); }
+
  private:
+  Time stepAfter(Time time) const { return nextStep(time, period_, rule_.services().calendar); }
+
   void tick() {
     if (stopped_) return;
     const Time now = rule_.now();
-    timer_.arm(now + period_);
+    // After a step of the wall clock this finds the beat again, without two ticks close together.
+    timer_.arm(stepAfter(now + period_ / 2));
     next_.onEvent({.time = now, .start = now, .end = now});
   }
 

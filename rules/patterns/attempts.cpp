@@ -9,7 +9,7 @@ Attempts::Attempts(const plan::Pattern& pattern, Budget& budget)
   }
 }
 
-Attempts::~Attempts() {
+void Attempts::clear() {
   while (Attempt* attempt = oldest()) close(*attempt);
 }
 

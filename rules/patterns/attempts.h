@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -35,7 +36,7 @@ struct Lane : Keyed {
 class Attempts {
  public:
   Attempts(const plan::Pattern& pattern, Budget& budget);
-  ~Attempts();
+  ~Attempts() { clear(); }
 
   Attempt* oldest() const { return by_deadline_.front(); }
   const Lane* find(std::size_t state, const Key& key) const { return lanes_[state]->find(key); }
@@ -55,7 +56,17 @@ class Attempts {
     if (--held.owners == 0) held.pool->free(held);
   }
 
+  /// Where the events of the step in a slot are kept.
+  using PoolOf = std::function<Pool<Held>&(Slot)>;
+  void save(StateWriter& out) const;
+  /// Replaces the attempts.
+  void restore(StateReader& in, const PoolOf& pool_of);
+
  private:
+  class Saving;
+  class Restoring;
+
+  void clear();
   KeyMap<Lane>& lanesOf(const Attempt& attempt) const {
     return *lanes_[static_cast<std::size_t>(attempt.last->state - pattern_.states.data())];
   }

@@ -116,4 +116,16 @@ bool Judge::wasForbidden(const plan::Step& negation, const Trail& last, const Tr
   return false;
 }
 
+void Judge::save(StateWriter& out) const {
+  for (const Memory& memory : memories_) {
+    if (memory.window) memory.window->save(out);
+  }
+}
+
+void Judge::restore(StateReader& in) {
+  for (const Memory& memory : memories_) {
+    if (memory.window) memory.window->restore(in);
+  }
+}
+
 }  // namespace edge::rules

@@ -32,6 +32,9 @@ class Judge {
   /// For a complete attempt. When it is a match, the frame is left showing it.
   bool accepts(const Trail& last, const Key& key);
 
+  void save(StateWriter& out) const;
+  void restore(StateReader& in);
+
  private:
   struct Memory {
     std::unique_ptr<StreamWindow> window;

@@ -159,4 +159,20 @@ void Matcher::expire() {
   }
 }
 
+void Matcher::save(StateWriter& out) const {
+  out(events_);
+  attempts_.save(out);
+  judge_.save(out);
+  timer_.save(out);
+}
+
+void Matcher::restore(StateReader& in) {
+  in(events_);
+  attempts_.restore(in, [this](Slot slot) -> Pool<Held>& {
+    return (*std::ranges::find(inputs_, select_.sources[slot].stream, &Input::stream))->held_;
+  });
+  judge_.restore(in);
+  timer_.restore(in);
+}
+
 }  // namespace edge::rules

@@ -40,6 +40,9 @@ class Matcher final : public Part {
 
   const std::vector<std::unique_ptr<Input>>& inputs() const { return inputs_; }
 
+  void save(StateWriter& out) const override;
+  void restore(StateReader& in) override;
+
  private:
   /// The event that is being offered.
   struct Offer {

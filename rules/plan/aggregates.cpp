@@ -75,10 +75,8 @@ Type completeAggregate(Aggregate& aggregate, const Location& where) {
                 fmt::format("{} depends on the order of rows, so it takes no DISTINCT", name));
   }
   shape.argument = aggregate.argument.type.kind;
-  const bool counts_rows = shape.kind == AggregateKind::kCount && !shape.distinct &&
-                           !aggregate.argument.constant.isNull();
   aggregate.label = fmt::format("{}({}{})", name, shape.distinct ? "DISTINCT " : "",
-                                counts_rows ? "*" : describe(aggregate.argument));
+                                aggregate.isCountOfAll() ? "*" : describe(aggregate.argument));
   if (aggregate.filter) aggregate.label += " FILTER (WHERE " + describe(*aggregate.filter) + ")";
   return resultOf(shape.kind, aggregate.argument);
 }

@@ -14,9 +14,10 @@ namespace {
 using Form = syntax::Expression::Form;
 
 Outcomes outcomesOf(std::string_view symbol) {
-  constexpr std::array<std::string_view, 7> kByOutcomes{"", "<", "=", "<=", ">", "<>", ">="};
-  const auto* found = std::ranges::find(kByOutcomes, symbol);
-  return found == kByOutcomes.end() ? 0 : static_cast<Outcomes>(found - kByOutcomes.begin());
+  const auto* found = std::ranges::find(kComparisonSymbols, symbol);
+  return found == kComparisonSymbols.end()
+             ? 0
+             : static_cast<Outcomes>(found - kComparisonSymbols.begin());
 }
 
 /// What other dialects' functions are called here.

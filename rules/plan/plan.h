@@ -92,9 +92,10 @@ struct Aggregate {
   std::string label;
 
   /// COUNT(*), which needs no accumulator.
-  bool countsRows() const {
-    return shape.kind == AggregateKind::kCount && !shape.distinct && !filter &&
-           !argument.constant.isNull();
+  bool countsRows() const { return isCountOfAll() && !filter; }
+  /// COUNT(*), with or without a FILTER.
+  bool isCountOfAll() const {
+    return shape.kind == AggregateKind::kCount && !shape.distinct && !argument.constant.isNull();
   }
 };
 
@@ -149,6 +150,8 @@ struct Alarm {
   Expression raise;
   Duration sustained{};
   std::optional<Expression> clear;
+  /// As Select::rests_on_silence, for the row that clears it.
+  bool clearing_rests_on_silence = false;
 };
 
 /// The slot of a rule's finished row, and that of its first stream or step.
@@ -177,6 +180,8 @@ struct Select : Query {
     return pattern || join ? WindowShape() : sources[kFirstSlot].window;
   }
   Removal removal = Removal::kNever;
+  /// What the row of a group says could be untrue if events were missing from its window.
+  bool rests_on_silence = false;
 };
 
 /// Its expressions read only kResultSlot.
@@ -190,6 +195,19 @@ struct Action {
   Columns columns;
 };
 
+/// What a rule's state is made from, through the rules that feed it.
+struct Lineage {
+  /// Two rules with the same give the same rows.
+  std::uint64_t rows_fingerprint = 0;
+  /// Two rules with the same can take over each other's state.
+  std::uint64_t state_fingerprint = 0;
+  /// For how long an event matters to the rule itself. An hour stands in for what has no limit.
+  Duration span{};
+  /// How much history makes its state and that of the rules that feed it, if that has a limit.
+  std::optional<Duration> reach;
+  bool rests_on_reads = false;
+};
+
 struct Rule {
   StreamId stream{};
   Location where;
@@ -198,6 +216,9 @@ struct Rule {
   /// As Select::distinct, for a UNION.
   std::optional<Duration> distinct;
   std::vector<Action> actions;
+  /// As it was written.
+  std::string text;
+  Lineage lineage;
 };
 
 struct Program {

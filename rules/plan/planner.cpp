@@ -6,6 +6,7 @@
 #include <set>
 
 #include "rules/plan/actions.h"
+#include "rules/plan/lineage.h"
 #include "rules/plan/rule_order.h"
 #include "rules/plan/select_planner.h"
 
@@ -48,6 +49,7 @@ void planRule(const syntax::Rule& written, Relations& relations, const Calendar&
               Rule& rule) {
   rule.where = written.name.where;
   rule.memory = written.memory;
+  rule.text = written.text;
   Checker checker(calendar);
   std::deque<SelectPlanner> planners;
   for (const syntax::Select& select : written.selects) {
@@ -99,8 +101,11 @@ void traceStreams(Program& program, std::size_t streams) {
 Program planScript(const syntax::Script& script, Catalog& catalog, const Calendar& calendar) {
   Program program;
   Relations relations(script, catalog, program);
-  for (const syntax::Rule* rule : inRunningOrder(script.rules)) {
-    planRule(*rule, relations, calendar, program.rules.emplace_back());
+  Genealogist genealogist(catalog);
+  for (const syntax::Rule* written : inRunningOrder(script.rules)) {
+    Rule& rule = program.rules.emplace_back();
+    planRule(*written, relations, calendar, rule);
+    rule.lineage = genealogist.trace(*written, rule);
   }
   traceStreams(program, catalog.size());
   return program;

@@ -73,6 +73,12 @@ std::map<std::string, const Location*> declaredNames(const syntax::Script& scrip
 
 }  // namespace
 
+bool isBuiltInTable(std::string_view name) {
+  return std::ranges::any_of(builtInTables(), [name](const Table& table) {
+    return equalsIgnoringCase(table.schema.name, name);
+  });
+}
+
 Relations::Relations(const syntax::Script& script, Catalog& catalog, Program& program)
     : catalog_(catalog), program_(program) {
   for (Table& table : builtInTables()) addTable(std::move(table));

@@ -37,6 +37,8 @@ class Relations {
   std::map<std::string, TableId> tables_;
 };
 
+bool isBuiltInTable(std::string_view name);
+
 /// True for the fields that every event has, and for the word that names its stream in a line.
 bool isEventField(std::string_view name);
 

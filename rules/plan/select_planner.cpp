@@ -4,6 +4,7 @@
 
 #include "rules/plan/grouping.h"
 #include "rules/plan/patterns.h"
+#include "rules/plan/silence.h"
 
 namespace edge::rules::plan {
 
@@ -132,6 +133,7 @@ void SelectPlanner::planGrouping() {
   if (select_.alarm && select_.alarm->clear) results.push_back(&*select_.alarm->clear);
   finishGrouping(scope_, results, select_);
   select_.removal = removalOf(select_);
+  if (window.exists()) noteWhatRestsOnSilence(select_);
   for (Probe& probe : select_.probes) {
     if (aggregates && !window.exists()) probe.use = Probe::Use::kSummary;
   }

@@ -28,7 +28,7 @@ void Dispatcher::deliverBefore(Rank rank) {
   while (!waiting_.empty() && waiting_.top().rank < rank) {
     const Delivery delivery = waiting_.top();
     waiting_.pop();
-    delivery.sink->onEvent(delivery.row->view());
+    deliver(delivery.rank, *delivery.sink, delivery.row->view());
   }
 }
 
@@ -39,7 +39,7 @@ void Dispatcher::fireTimers(Time now) {
     ++inputs_;
     while (timers_.nextDeadline() == due) {
       if (!waiting_.empty()) deliverBefore(timers_.nextRank());
-      timers_.fireNext();
+      meter_.run(timers_.nextRank(), &Meter::Usage::timers, [this] { timers_.fireNext(); });
     }
     if (unsettled_) settle();
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/event.h"
+#include "rules/runtime/meter.h"
 #include "rules/runtime/route.h"
 #include "rules/state/timers.h"
 
@@ -15,7 +16,10 @@ namespace edge::rules {
 /// queue until it is their readers' turn, so no rule is ever entered twice at once.
 class Dispatcher {
  public:
-  Dispatcher(Timers& timers, std::size_t streams) : timers_(timers), streams_(streams) {}
+  Dispatcher(Timers& timers, std::size_t streams, Meter meter)
+      : timers_(timers), streams_(streams), meter_(std::move(meter)) {}
+
+  const Meter& meter() const { return meter_; }
 
   Route& routeOf(StreamId stream) { return streams_[indexOf(stream)].route; }
   void listen(StreamId stream, EventSink& sink) {
@@ -28,7 +32,7 @@ class Dispatcher {
     ++inputs_;
     for (const Subscription& subscription : announce(event)) {
       if (!waiting_.empty()) deliverBefore(subscription.rank);
-      subscription.sink->onEvent(event);
+      deliver(subscription.rank, *subscription.sink, event);
     }
     if (unsettled_) settle();
   }
@@ -74,6 +78,10 @@ class Dispatcher {
     return stream.route.match(event);
   }
 
+  void deliver(Rank rank, EventSink& sink, const Event& event) {
+    meter_.run(rank, &Meter::Usage::events, [&sink, &event] { sink.onEvent(event); });
+  }
+
   void enqueue(const Event& row, std::span<const Subscription> subscriptions);
   void deliverBefore(Rank rank);
   void fireTimers(Time now);
@@ -81,6 +89,7 @@ class Dispatcher {
 
   Timers& timers_;
   std::vector<Stream> streams_;
+  Meter meter_;
   std::uint64_t inputs_ = 0;
   bool unsettled_ = false;
   std::priority_queue<Delivery> waiting_;

@@ -30,6 +30,7 @@ void RuleStatus::noteDropped(Duration span) {
   // Once for each spell, but not more often than a person can use.
   constexpr Duration kQuietSpell = 10min;
   dropped_.add();
+  ++drops_;
   if (now() - lossy_until_ > kQuietSpell) {
     services_.problems(
         Error(rule_.where, fmt::format("rule {} has used up its MEMORY of {} KB and is dropping "
@@ -43,6 +44,11 @@ void RuleStatus::noteDropped(Duration span) {
 void RuleStatus::doubtFor(Duration span) {
   lossy_until_ = std::max(lossy_until_, now() + std::max(span, 1us));
   services_.impairments.setLossy(rule_.stream, lossy_until_);
+}
+
+void RuleStatus::noteBlindUntil(Time time, Time lossy_until) {
+  blind_until_ = std::max(blind_until_, time);
+  services_.impairments.setLossy(rule_.stream, lossy_until);
 }
 
 bool RuleStatus::mayQueue(std::span<const Value> fields) {

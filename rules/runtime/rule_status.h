@@ -35,9 +35,13 @@ class RuleStatus final : public FaultSink {
   void noteDropped(Duration span);
   bool lostState() const { return now() < lossy_until_; }
 
-  /// Whether `stream` may have missed events at any moment after `time`.
+  /// Notes that the rule saw nothing before `time`, and so may lack rows until `lossy_until`.
+  void noteBlindUntil(Time time, Time lossy_until);
+  bool wasBlindSince(Time time) const { return std::max(time, kLongAgo) < blind_until_; }
+
+  /// Whether the rule may have missed events of `stream` at any moment after `time`.
   bool impairedSince(StreamId stream, Time time) const {
-    return services_.impairments.since(stream, time);
+    return wasBlindSince(time) || services_.impairments.since(stream, time);
   }
 
   /// Counts one row that a search tried. False once the rule has tried too many for this input.
@@ -51,6 +55,14 @@ class RuleStatus final : public FaultSink {
   std::size_t memory() const { return rule_.memory; }
 
   void onFault(const Location& where, std::string_view what) override;
+
+  void countRowOut() { ++rows_out_; }
+  /// Since the engine was made.
+  std::uint64_t rowsOut() const { return rows_out_; }
+  std::uint64_t drops() const { return drops_; }
+
+  void save(StateWriter& out) const { out(lossy_until_, blind_until_); }
+  void restore(StateReader& in) { in(lossy_until_, blind_until_); }
 
  private:
   /// What the present input or deadline has cost.
@@ -69,6 +81,8 @@ class RuleStatus final : public FaultSink {
 
   Services& services_;
   Time lossy_until_ = kLongAgo;
+  Time blind_until_ = kLongAgo;
+  std::uint64_t rows_out_ = 0;
   Rank rank_;
   Effort effort_;
   const plan::Rule& rule_;
@@ -77,6 +91,7 @@ class RuleStatus final : public FaultSink {
   std::list<Budget> passing_;
   Counter& faults_;
   Counter& dropped_;
+  std::uint64_t drops_ = 0;
   int faults_told_ = 0;
 };
 

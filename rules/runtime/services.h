@@ -16,9 +16,11 @@ struct Services {
   const Calendar& calendar;
   Counters& counters;
   ProblemSink problems;
+  Meter::Stopwatch stopwatch;
+  bool reads_are_withheld = false;
   Timers timers{};
   Impairments impairments{program};
-  Dispatcher dispatcher{timers, program.feeds.size()};
+  Dispatcher dispatcher{timers, program.feeds.size(), {program.rules.size(), stopwatch}};
 };
 
 }  // namespace edge::rules

@@ -86,9 +86,18 @@ void Table::forget() {
   while (Row* oldest = past_.rows().front()) {
     const Time due = oldest->event.end + plan_.history;
     if (due > timers_.now() && !past_size_.exceeded()) return timer_.arm(due);
-    forgotten_until_ = oldest->event.end;
+    forgotten_until_ = std::max(forgotten_until_, oldest->event.end);
     past_.remove(*oldest);
   }
+}
+
+void Table::clear() {
+  current_.clear();
+  past_.clear();
+  timer_.disarm();
+  weight_ = 0;
+  written_ = 0;
+  forgotten_until_ = refused_at_ = kLongAgo;
 }
 
 }  // namespace edge::rules

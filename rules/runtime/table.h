@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "rules/plan/plan.h"
@@ -24,6 +25,7 @@ class Table {
   /// Only before the first row. The index serves current() and past() alike.
   RowStore::Index indexOn(const Columns& columns);
   const RowStore& current() const { return current_; }
+  std::size_t size() const { return current_.keyCount({}); }
   /// In the order they were removed.
   const RowStore& past() const { return past_; }
   /// The earliest time for which past() is complete.
@@ -45,6 +47,12 @@ class Table {
   Time refusedAt() const { return refused_at_; }
   void upsert(std::span<const Value> fields, bool uncertain = false);
   void remove(Row& row);
+
+  /// These two do not call the watcher.
+  void clear();
+  /// For an empty table. It keeps what fits today's columns, and gives a warning or "".
+  std::string restore(ArchiveReader& in);
+  void save(ArchiveWriter& out) const;
 
  private:
   void retire(Row& row);

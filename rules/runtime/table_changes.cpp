@@ -16,13 +16,14 @@ using Fields = std::vector<Value>;
 /// By column.
 using Given = std::map<std::uint32_t, Value>;
 
-Given convertMembers(std::span<const Member> members, const Schema& schema) {
+Given convertMembers(std::span<const Member> members, const Schema& schema,
+                     const Calendar& calendar) {
   Given given;
   for (const auto& [name, value] : members) {
     const std::uint32_t column = plan::columnOf(schema, {name});
     if (given.contains(column)) throw Error(quote(name) + " is given twice");
     try {
-      given[column] = convert(value, schema.fields[column].type);
+      given[column] = convert(value, schema.fields[column].type, calendar);
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", quote(name), error.what()));
     }
@@ -31,10 +32,10 @@ Given convertMembers(std::span<const Member> members, const Schema& schema) {
 }
 
 Fields convertRow(std::span<const Member> members, const Given& where, const TableChange& change,
-                  const plan::Table& table) {
+                  const plan::Table& table, const Calendar& calendar) {
   const std::vector<Field>& columns = table.schema.fields;
   const bool deletes = change.op == TableChange::Op::kDelete;
-  Given given = convertMembers(members, table.schema);
+  Given given = convertMembers(members, table.schema, calendar);
   for (const auto& [column, value] : where) {
     const bool agrees = given.emplace(column, value).first->second == value;
     if (!agrees && !deletes) throw Error(quote(columns[column].name) + " differs from \"where\"");
@@ -80,6 +81,7 @@ void writeRows(const std::vector<Fields>& rows, const std::vector<Row*>& cleared
     if (const Row* row = table.findSame(fields)) replaced.insert(row);
   }
   std::size_t freed = 0;
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): a sum has no order.
   for (const Row* row : replaced) freed += table.weightOfRow(row->event.fields);
   for (const Row* row : cleared) {
     if (!replaced.contains(row)) freed += table.weightOfRow(row->event.fields);
@@ -96,13 +98,13 @@ void writeRows(const std::vector<Fields>& rows, const std::vector<Row*>& cleared
 
 }  // namespace
 
-void applyChange(const TableChange& change, Table& table) {
-  const Given where = convertMembers(change.where, table.plan().schema);
+void applyChange(const TableChange& change, Table& table, const Calendar& calendar) {
+  const Given where = convertMembers(change.where, table.plan().schema, calendar);
   std::vector<Fields> rows;
   rows.reserve(change.rows.size());
   for (const std::vector<Member>& members : change.rows) {
     try {
-      rows.push_back(convertRow(members, where, change, table.plan()));
+      rows.push_back(convertRow(members, where, change, table.plan(), calendar));
     } catch (const Error& error) {
       throw Error(fmt::format("row {}: {}", rows.size() + 1, error.what()));
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/text.h"
 #include "rules/runtime/table_changes.h"
@@ -12,6 +13,20 @@ namespace edge::rules {
 namespace {
 
 constexpr std::uint32_t kParentColumn = 1;
+
+/// A user's table may have the name of a built-in one.
+using TableName = std::pair<bool, std::string>;
+
+/// Leaves out those of zones that no rule reads, as they are not kept up.
+std::map<TableName, std::size_t> keptByName(const plan::Program& program) {
+  std::map<TableName, std::size_t> kept;
+  for (std::size_t id = 0; const plan::Table& plan : program.tables) {
+    if (plan.writable || plan.is_read)
+      kept[{id <= indexOf(plan::kContents), lowerCase(plan.schema.name)}] = id;
+    ++id;
+  }
+  return kept;
+}
 
 }  // namespace
 
@@ -30,20 +45,22 @@ std::vector<const Schema*> Tables::writable() const {
   return schemas;
 }
 
-void Tables::apply(const TableChange& change) {
+plan::TableId Tables::idOf(std::string_view name) const {
   std::vector<std::string_view> names;
-  for (Table& table : tables_) {
-    const plan::Table& plan = table.plan();
-    if (plan.hidden) continue;
-    if (equalsIgnoringCase(plan.schema.name, change.table)) {
-      if (!plan.writable)
-        throw Error(fmt::format("table {} cannot be written", quote(change.table)));
-      return applyChange(change, table);
-    }
-    names.push_back(plan.schema.name);
+  for (std::size_t id = 0; id < tables_.size(); ++id) {
+    const plan::Table& table = tables_[id].plan();
+    if (table.hidden) continue;
+    if (equalsIgnoringCase(table.schema.name, name)) return static_cast<plan::TableId>(id);
+    names.push_back(table.schema.name);
   }
-  throw Error(
-      fmt::format("there is no table {}{}", quote(change.table), didYouMean(change.table, names)));
+  throw Error(fmt::format("there is no table {}{}", quote(name), didYouMean(name, names)));
+}
+
+void Tables::apply(const TableChange& change) {
+  Table& table = (*this)[idOf(change.table)];
+  if (!table.plan().writable)
+    throw Error(fmt::format("table {} cannot be written", quote(change.table)));
+  applyChange(change, table, services_.calendar);
 }
 
 void Tables::upsertOrDrop(Table& table, std::span<const Value> fields, bool uncertain) {
@@ -73,10 +90,39 @@ void Tables::unpack(const Epc& parent, std::span<const Epc> children) {
   }
 }
 
-std::size_t Tables::stateSize() const {
-  std::size_t total = 0;
-  for (const Table& table : tables_) total += table.stateSize();
-  return total;
+void Tables::save(std::span<const Table* const> tables, ArchiveWriter& out) const {
+  const auto kept = keptByName(services_.program);
+  out(kept.size());
+  for (const auto& entry : kept) {
+    out(entry.first, tables[entry.second]->size());
+    out.section([&](ArchiveWriter& section) { tables[entry.second]->save(section); });
+  }
+}
+
+std::vector<std::string> Tables::restore(ArchiveReader& in) {
+  auto unrestored = keptByName(services_.program);
+  std::vector<std::string> warnings;
+  for (std::size_t left = in.count(); left > 0; --left) {
+    const auto name = in.next<TableName>();
+    const auto rows = in.next<std::uint64_t>();
+    ArchiveReader section = in.section();
+    if (const auto table = unrestored.extract(name)) {
+      tables_[table.mapped()].clear();
+      std::string warning = tables_[table.mapped()].restore(section);
+      if (!warning.empty()) warnings.push_back(std::move(warning));
+    } else if (rows > 0 && !name.first) {
+      warnings.push_back(fmt::format("table {} is no longer declared; its {} rows are dropped",
+                                     name.second, rows));
+    }
+  }
+  for (const auto& [name, table] : unrestored) {
+    if (!name.first) continue;
+    tables_[table].clear();
+    warnings.push_back(
+        fmt::format("no rule read table {} before, so it has only the tags that move from now on",
+                    name.second));
+  }
+  return warnings;
 }
 
 }  // namespace edge::rules

@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/table_change.h"
@@ -18,6 +19,10 @@ class Tables {
 
   Table& operator[](plan::TableId table) { return tables_[indexOf(table)]; }
 
+  const std::deque<Table>& all() const { return tables_; }
+  /// Throws Error when there is none.
+  plan::TableId idOf(std::string_view name) const;
+
   /// Those that apply() takes.
   std::vector<const Schema*> writable() const;
   /// Throws Error, without a location, and changes nothing when any part of `change` is wrong.
@@ -30,7 +35,10 @@ class Tables {
   /// No children means all that the parent holds.
   void unpack(const Epc& parent, std::span<const Epc> children);
 
-  std::size_t stateSize() const;
+  /// `tables` has each table, in order, from whichever Tables holds its rows.
+  void save(std::span<const Table* const> tables, ArchiveWriter& out) const;
+  /// Replaces all rows, without calling a watcher. Gives warnings of what was not kept.
+  std::vector<std::string> restore(ArchiveReader& in);
 
  private:
   Services& services_;

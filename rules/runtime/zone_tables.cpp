@@ -20,14 +20,14 @@ const Columns& openStayColumns() {
 
 }  // namespace
 
-ZoneTables::ZoneTables(Tables& tables, Services& services)
+ZoneTables::ZoneTables(Tables& tables, Services& services, bool is_in_charge)
     : tables_(tables),
       presence_(tables[plan::kPresence]),
       stays_(tables[plan::kStays]),
       now_(services.timers.now()),
       timer_(services.timers, Rank{}, [this] { forgetStays(); }) {
   stays_.indexOn(openStayColumns());
-  if (!presence_.plan().is_read && !stays_.plan().is_read) return;
+  if (!is_in_charge) return;
   services.dispatcher.listen(stream::kArrival, *this);
   services.dispatcher.listen(stream::kDeparture, *this);
 }
@@ -81,6 +81,13 @@ void ZoneTables::forgetOldestStay() {
 void ZoneTables::forgetStays() {
   while (!ended_.empty() && ended_.front().time + kStaysHistory <= now_) forgetOldestStay();
   if (!ended_.empty()) timer_.arm(ended_.front().time + kStaysHistory);
+}
+
+void ZoneTables::restore(ArchiveReader& in) {
+  in(ended_);
+  if (!stays_.plan().is_read) ended_.clear();
+  timer_.disarm();
+  forgetStays();
 }
 
 }  // namespace edge::rules

@@ -11,12 +11,19 @@ namespace edge::rules {
 /// them.
 class ZoneTables final : private EventSink {
  public:
-  ZoneTables(Tables& tables, Services& services);
+  /// It does nothing unless it `is_in_charge`: one of an engine's is, if a rule reads them.
+  ZoneTables(Tables& tables, Services& services, bool is_in_charge);
+
+  /// What it keeps besides the tables.
+  void save(ArchiveWriter& out) const { out(ended_); }
+  void restore(ArchiveReader& in);
 
  private:
   struct Ended {
     Time time;
     std::array<Value, 3> key;
+
+    static void archive(auto& self, auto& archive) { archive(self.time, self.key); }
   };
 
   void onEvent(const Event& event) override;

@@ -1,6 +1,8 @@
 #include "rules/state/accumulator.h"
 
+#include <algorithm>
 #include <unordered_map>
+#include <vector>
 
 #include "rules/state/budget.h"
 
@@ -36,12 +38,32 @@ class DistinctValues final : public Accumulator {
   Value result(Time until) const override { return inner_->result(until); }
   std::size_t weight() const override { return weight_ + inner_->weight(); }
 
+  void save(ArchiveWriter& out) const override {
+    std::vector<std::pair<std::uint64_t, const std::pair<const Value, Seen>*>> by_age;
+    by_age.reserve(seen_.size());
+    for (const auto& entry : seen_) by_age.emplace_back(entry.second.first.serial, &entry);
+    std::ranges::sort(by_age);
+    out(by_age.size());
+    for (const auto& [serial, entry] : by_age) out(*entry);
+    inner_->save(out);
+  }
+
+  void restore(ArchiveReader& in) override {
+    in(seen_);
+    for (const auto& [value, seen] : seen_) weight_ += kEntrySize + weightOf(value);
+    inner_->restore(in);
+  }
+
  private:
   static constexpr std::size_t kEntrySize = 80;
 
   struct Seen {
-    std::size_t rows;
+    std::size_t rows = 0;
     Stamp first;
+
+    static void archive(auto& self, auto& archive) {
+      archive(self.rows, self.first.serial, self.first.end);
+    }
   };
 
   std::unique_ptr<Accumulator> inner_;

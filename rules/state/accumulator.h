@@ -4,6 +4,7 @@
 #include <memory>
 #include <type_traits>
 
+#include "core/archive.h"
 #include "core/value.h"
 #include "rules/vocabulary.h"
 
@@ -32,6 +33,10 @@ class Accumulator {
   virtual Value result(Time until) const = 0;
   /// The bytes that it holds in proportion to its rows.
   virtual std::size_t weight() const { return 0; }
+
+  virtual void save(ArchiveWriter& out) const = 0;
+  /// Only before the first add().
+  virtual void restore(ArchiveReader& in) = 0;
 };
 
 struct AggregateShape {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace edge::rules {
 
 /// Only its Chain reads it.
@@ -25,6 +27,12 @@ class Chain {
   Iterator begin() const { return {front_}; }
   Iterator end() const { return {nullptr}; }
   bool empty() const { return front_ == nullptr; }
+  /// It walks them all.
+  std::size_t count() const {
+    std::size_t nodes = 0;
+    for (const Node* node = front_; node != nullptr; node = after(*node)) ++nodes;
+    return nodes;
+  }
   /// Null when it is empty.
   Node* front() const { return front_; }
   Node* back() const { return back_; }

@@ -56,6 +56,8 @@ class KeyMap {
   ~KeyMap() { clear(); }
 
   bool empty() const { return size_ == 0; }
+  std::size_t size() const { return size_; }
+  std::size_t keySize() const { return pool_.width(); }
   std::span<const Value> keyOf(Node& node) const { return pool_.valuesOf(node); }
 
   /// For a map that only grows, where most keys sought are absent: they then meet an empty bucket.

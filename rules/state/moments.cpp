@@ -25,6 +25,9 @@ class Count final : public Accumulator {
   void remove(const Value& /*value*/, Stamp /*stamp*/) override { --count_; }
   Value result(Time /*until*/) const override { return Value::ofInteger(count_); }
 
+  void save(ArchiveWriter& out) const override { out(count_); }
+  void restore(ArchiveReader& in) override { in(count_); }
+
  private:
   std::int64_t count_ = 0;
 };
@@ -61,6 +64,9 @@ class Sum final : public Accumulator {
     return Value::ofDuration(Duration(exact));
   }
 
+  void save(ArchiveWriter& out) const override { out(sum_, wrapped_, count_); }
+  void restore(ArchiveReader& in) override { in(sum_, wrapped_, count_); }
+
  private:
   PreciseSum sum_;
   /// The exact sum of integers or durations, modulo 2^64.
@@ -94,6 +100,9 @@ class Spread final : public Accumulator {
     const bool rooted = kind_ == kDeviation || kind_ == kPopulationDeviation;
     return Value::ofReal(rooted ? std::sqrt(variance) : variance);
   }
+
+  void save(ArchiveWriter& out) const override { out(count_, sum_, squares_); }
+  void restore(ArchiveReader& in) override { in(count_, sum_, squares_); }
 
  private:
   void change(double number, double sign) {
@@ -131,6 +140,9 @@ class KineticTemperature final : public Accumulator {
     if (count_ == 0 || rates_.value() <= 0) return {};
     return Value::ofReal(kActivation / -std::log(rates_.dividedBy(count_)) - kFreezing);
   }
+
+  void save(ArchiveWriter& out) const override { out(rates_, count_); }
+  void restore(ArchiveReader& in) override { in(rates_, count_); }
 
  private:
   /// The customary 83.144 kJ/mol over the gas constant, in kelvin.

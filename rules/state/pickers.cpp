@@ -15,6 +15,8 @@ namespace {
 struct Candidate {
   Value value;
   std::uint64_t serial = 0;
+
+  static void archive(auto& self, auto& archive) { archive(self.value, self.serial); }
 };
 
 /// The way in which a better value differs, or nothing when values are picked by age.
@@ -66,6 +68,14 @@ class QueuedPicker final : public Accumulator {
   Value result(Time /*until*/) const override { return pickFrom(kept_.items(), kind_); }
   std::size_t weight() const override { return weight_; }
 
+  void save(ArchiveWriter& out) const override { out(kept_.items()); }
+  void restore(ArchiveReader& in) override {
+    for (std::size_t left = in.count(); left > 0; --left) {
+      kept_.pushBack(in.next<Candidate>());
+      weight_ += weightIn(kept_.back().value);
+    }
+  }
+
  private:
   static std::size_t weightIn(const Value& value) {
     return 2 * sizeof(Candidate) + weightOf(value);
@@ -99,6 +109,12 @@ class SortedPicker final : public Accumulator {
 
   Value result(Time /*until*/) const override { return pickFrom(kept_, kind_); }
   std::size_t weight() const override { return weight_; }
+
+  void save(ArchiveWriter& out) const override { out(kept_); }
+  void restore(ArchiveReader& in) override {
+    in(kept_);
+    for (const Candidate& candidate : kept_) weight_ += kNodeSize + weightOf(candidate.value);
+  }
 
  private:
   static constexpr std::size_t kNodeSize = 64;

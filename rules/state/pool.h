@@ -51,6 +51,7 @@ class Pool {
     slabs_.giveBack(&node);
   }
 
+  std::size_t width() const { return values_; }
   std::span<const Value> valuesOf(Node& node) const { return {firstValue(node), values_}; }
   void* extraOf(Node& node) const { return firstValue(node) + values_; }
 

@@ -10,6 +10,8 @@ struct PreciseSum {
   double high = 0;
   double low = 0;
 
+  static void archive(auto& self, auto& archive) { archive(self.high, self.low); }
+
   void add(double term) {
     const double sum = high + term;
     const double taken = sum - high;

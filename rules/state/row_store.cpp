@@ -2,7 +2,7 @@
 
 namespace edge::rules {
 
-RowStore::~RowStore() {
+void RowStore::clear() {
   while (!rows_.empty()) remove(*rows_.front());
 }
 
@@ -39,6 +39,22 @@ void RowStore::remove(Row& row) {
   }
   rows_.remove(row);
   pool_.free(row);
+}
+
+void RowStore::save(StateWriter& out) const {
+  out(rows_.count());
+  for (const Row& row : rows_) {
+    out.event(row.event);
+    out(row.serial, row.matched);
+  }
+}
+
+void RowStore::restore(StateReader& in, StreamId stream) {
+  clear();
+  for (std::size_t left = in.count(); left > 0; --left) {
+    Row& row = add(in.event(stream, pool_.width()));
+    in(row.serial, row.matched);
+  }
 }
 
 }  // namespace edge::rules

@@ -8,6 +8,7 @@
 #include "core/event.h"
 #include "rules/state/chain.h"
 #include "rules/state/key_map.h"
+#include "rules/state/saved.h"
 
 namespace edge::rules {
 
@@ -42,7 +43,7 @@ class RowStore {
   enum class Index : std::size_t {};
 
   RowStore(Budget& budget, std::size_t width) : budget_(budget), pool_(budget, width) {}
-  ~RowStore();
+  ~RowStore() { clear(); }
 
   /// Only before the first row. No columns give one bucket of all the rows.
   Index indexOn(const Columns& columns);
@@ -54,15 +55,21 @@ class RowStore {
     return *postingsOf(row)[indexOf(index)].bucket;
   }
   const Chain<Row, &Row::by_age>& rows() const { return rows_; }
+  std::size_t keyCount(Index index) const { return indexes_[indexOf(index)]->buckets.size(); }
 
   /// Keeps the fields marked in `kept`, or all when it is empty.
   Row& add(const Event& event, std::span<const std::uint8_t> kept = {});
   void remove(Row& row);
+  void clear();
   /// For a row that is soon to be removed.
   void prefetchBuckets(Row& row) const {
     for (const Posting& posting : std::span(postingsOf(row), indexes_.size()))
       __builtin_prefetch(posting.bucket);
   }
+
+  void save(StateWriter& out) const;
+  /// Replaces the rows.
+  void restore(StateReader& in, StreamId stream);
 
  private:
   struct IndexState {

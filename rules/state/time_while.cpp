@@ -38,12 +38,22 @@ class TimeWhile final : public Accumulator {
 
   std::size_t weight() const override { return 2 * readings_.size() * sizeof(Reading); }
 
+  void save(ArchiveWriter& out) const override { out(run_start_, readings_.items()); }
+  void restore(ArchiveReader& in) override {
+    in(run_start_);
+    for (std::size_t left = in.count(); left > 0; --left) readings_.pushBack(in.next<Reading>());
+  }
+
  private:
   struct Reading {
     Time from;
     /// A running total, of which only differences mean anything.
     Duration held_before{};
     bool holds = false;
+
+    static void archive(auto& self, auto& archive) {
+      archive(self.from, self.held_before, self.holds);
+    }
   };
 
   Duration heldBy(Time time) const {

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <queue>
 #include <tuple>
 #include <vector>
 
 #include "core/time.h"
+#include "rules/state/saved.h"
 
 namespace edge::rules {
 
@@ -25,7 +25,7 @@ class Timers {
   Time nextDeadline() const { return next_; }
   /// These two only while one is. Timers of one deadline go by rank, and then in the order they
   /// were made.
-  Rank nextRank() const { return armed_.top().rank; }
+  Rank nextRank() const { return armed_.front().rank; }
   void fireNext();
 
  private:
@@ -42,9 +42,12 @@ class Timers {
     }
   };
 
+  void noteNext() { next_ = armed_.empty() ? kNever : armed_.front().deadline; }
+
   Time now_ = kLongAgo;
   Time next_ = kNever;
-  std::priority_queue<Armed> armed_;
+  /// A heap.
+  std::vector<Armed> armed_;
   std::uint32_t made_ = 0;
 };
 
@@ -59,8 +62,15 @@ class Timer {
 
   /// Does nothing while it is armed.
   void arm(Time deadline) {
-    if (!armed_) enqueue(deadline);
+    if (deadline_ == kNever) enqueue(deadline);
   }
+  /// It takes time in proportion to all the timers that are armed.
+  void disarm();
+  /// kNever unless it is armed.
+  Time deadline() const { return deadline_; }
+
+  void save(StateWriter& out) const { out(deadline_); }
+  void restore(StateReader& in);
 
  private:
   friend class Timers;
@@ -70,7 +80,7 @@ class Timer {
   Timers& timers_;
   Rank rank_;
   std::uint32_t number_;
-  bool armed_ = false;
+  Time deadline_ = kNever;
   std::function<void()> on_due_;
 };
 

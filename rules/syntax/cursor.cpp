@@ -95,6 +95,24 @@ const Token& Cursor::advance() {
   return token;
 }
 
+std::string Cursor::written() const {
+  return source_->text.substr(tokens_[0].offset, peek().offset - tokens_[0].offset);
+}
+
+std::string Cursor::takeWording() {
+  std::string wording;
+  for (; worded_ < position_; ++worded_) {
+    const Token& token = tokens_[worded_];
+    // The key of an object keeps its case.
+    const bool is_word = token.kind == Token::Kind::kWord && tokens_[worded_ + 1].text != ":";
+    if (token.kind == Token::Kind::kText) wording += '\'';
+    if (token.kind == Token::Kind::kQuotedName) wording += '"';
+    // No token holds a line break.
+    wording += (is_word ? lowerCase(token.text) : token.text) + '\n';
+  }
+  return wording;
+}
+
 bool Cursor::sees(std::string_view phrase, std::size_t ahead) const {
   const Token& token = peek(ahead);
   if (token.kind != Token::Kind::kWord && token.kind != Token::Kind::kSymbol) return false;

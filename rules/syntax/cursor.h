@@ -55,6 +55,12 @@ class Cursor {
   /// Suggests a keyword that was looked for at this spot, when the word here is close to one.
   [[noreturn]] void failExpecting(std::string_view what) const;
 
+  /// The statement up to here, as it was written.
+  std::string written() const;
+  /// The tokens taken since the last call, in a form that spacing, comments and the case of words
+  /// do not change. Fingerprints are made of it, so it must stay as it is.
+  std::string takeWording();
+
   void noteRead(const Name& relation) { reads_.push_back(relation); }
   std::vector<Name> takeReads() { return std::move(reads_); }
 
@@ -62,6 +68,7 @@ class Cursor {
   std::shared_ptr<const Source> source_;
   std::vector<Token> tokens_;
   std::size_t position_ = 0;
+  std::size_t worded_ = 0;
   int depth_ = 0;
   std::vector<std::string_view> tried_here_;
   /// The position after the last alias that was written without AS: it may be a misspelt keyword.

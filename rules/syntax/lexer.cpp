@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.h"
 #include "core/value_json.h"
 #include "rules/limits.h"
 
@@ -16,8 +17,6 @@ bool startsWord(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte == '_';
 }
 bool continuesWord(char byte) { return startsWord(byte) || isDigit(byte); }
-bool isTrailingByte(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
 std::size_t endOfRun(std::string_view text, std::size_t from, bool (*belongs)(char)) {
   while (from < text.size() && belongs(text[from])) ++from;
   return from;
@@ -70,10 +69,10 @@ std::vector<Token> Lexer::nextStatement() {
 
 Token Lexer::next() {
   using enum Token::Kind;
-  Token end_of_file{kEnd, "", line_, column_};
+  Token end_of_file{kEnd, "", line_, column_, offset()};
   skipBlanksAndComments();
   if (rest_.empty()) return end_of_file;
-  Token token{kSymbol, "", line_, column_};
+  Token token{kSymbol, "", line_, column_, offset()};
   const char first = rest_[0];
   if (startsWord(first)) {
     token.kind = kWord;
@@ -167,7 +166,7 @@ std::string_view Lexer::take(std::size_t size) {
     if (byte == '\n') {
       ++line_;
       column_ = 1;
-    } else if (!isTrailingByte(byte)) {
+    } else if (!isContinuationByte(byte)) {
       ++column_;
     }
   }

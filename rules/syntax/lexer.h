@@ -17,6 +17,8 @@ struct Token {
   std::string text;
   int line = 0;
   int column = 0;
+  /// In bytes, from the start of its file.
+  std::size_t offset = 0;
 };
 
 /// Cuts a rule file into tokens, a statement at a time.
@@ -37,6 +39,7 @@ class Lexer {
   std::string_view takeNumber();
   std::string_view takeSymbol();
   std::string_view take(std::size_t size);
+  std::size_t offset() const { return source_->text.size() - rest_.size(); }
   Location here() const { return {source_, line_, column_}; }
 
   std::shared_ptr<const Source> source_;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include "core/text.h"
 #include "rules/syntax/grammar.h"
 
@@ -120,10 +123,7 @@ std::optional<Action> acceptAction(Cursor& cursor) {
   return action;
 }
 
-Rule parseRule(Cursor& cursor) {
-  Rule rule{parseCreatedName(cursor)};
-  if (cursor.accept("MEMORY")) rule.memory = parseMemory(cursor);
-  cursor.expect("AS");
+Rule parseRuleBody(Cursor& cursor, Rule rule) {
   rule.selects.push_back(parseSelect(cursor));
   for (Location where = cursor.here(); cursor.accept("UNION"); where = cursor.here()) {
     const bool drops_duplicates = !cursor.accept("ALL");
@@ -133,9 +133,19 @@ Rule parseRule(Cursor& cursor) {
     rule.union_drops_duplicates = drops_duplicates;
     rule.selects.push_back(parseSelect(cursor));
   }
+  rule.query_wording = cursor.takeWording();
   while (auto action = acceptAction(cursor)) rule.actions.push_back(std::move(*action));
+  rule.actions_wording = cursor.takeWording();
+  rule.text = cursor.written();
   rule.reads = cursor.takeReads();
   return rule;
+}
+
+Rule parseRule(Cursor& cursor) {
+  Rule rule{parseCreatedName(cursor)};
+  if (cursor.accept("MEMORY")) rule.memory = parseMemory(cursor);
+  cursor.expect("AS");
+  return parseRuleBody(cursor, std::move(rule));
 }
 
 void parseStatement(Cursor& cursor, Script& script) {
@@ -158,7 +168,44 @@ void parseStatement(Cursor& cursor, Script& script) {
   if (!cursor.atEnd()) cursor.failExpecting("';'");
 }
 
+auto isCalled(std::string name) {
+  return
+      [name = std::move(name)](const auto& it) { return equalsIgnoringCase(it.name.text, name); };
+}
+
+std::string unusedName(const Script& script) {
+  std::string name = "query";
+  while (std::ranges::any_of(script.rules, isCalled(name)) ||
+         std::ranges::any_of(script.streams, isCalled(name)) ||
+         std::ranges::any_of(script.tables, isCalled(name))) {
+    name += '_';
+  }
+  return name;
+}
+
 }  // namespace
+
+std::string addDraft(const std::shared_ptr<const Source>& draft, Script& script) {
+  Script added;
+  for (Lexer lexer(draft); !lexer.finished();) {
+    Cursor cursor(draft, lexer.nextStatement());
+    if (cursor.sees("SELECT")) {
+      added.rules.push_back(parseRuleBody(cursor, {{unusedName(script), cursor.here()}}));
+      if (!cursor.atEnd()) cursor.failExpecting("';'");
+    } else if (!cursor.atEnd()) {
+      parseStatement(cursor, added);
+    }
+  }
+  for (const auto* declarations : {&added.streams, &added.tables}) {
+    if (declarations->empty()) continue;
+    throw Error(declarations->front().name.where, "a query can declare no stream or table");
+  }
+  if (added.rules.empty()) throw Error("the query is empty: give a SELECT, or a CREATE RULE");
+  const std::string last = added.rules.back().name.text;
+  for (const Rule& rule : added.rules) std::erase_if(script.rules, isCalled(rule.name.text));
+  std::ranges::move(added.rules, std::back_inserter(script.rules));
+  return last;
+}
 
 Script parse(std::span<const std::shared_ptr<const Source>> files) {
   Script script;

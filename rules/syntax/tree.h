@@ -144,6 +144,10 @@ struct Rule {
   std::vector<Action> actions;
   /// Every stream or table that it reads, subqueries included.
   std::vector<Name> reads;
+  std::string text;
+  /// See Cursor::takeWording().
+  std::string query_wording;
+  std::string actions_wording;
 };
 
 struct Column {

@@ -102,6 +102,9 @@ TEST_CASE("EPC functions") {
   CHECK(of("EPC_TAG_URI(epc)", item) == "urn:epc:tag:sgtin-96:3.0614141.812345.6789");
   CHECK(of("EPC_DIGITAL_LINK(epc)", item) == "https://id.gs1.org/01/80614141123458/21/6789");
   CHECK(of("EPC_ELEMENT_STRING(epc)", item) == "(01)80614141123458(21)6789");
+  CHECK(of("GTIN(epc), EPC_DATA(epc, '17'), EPC_DATA(epc, '10'), EPC_AFI(epc)",
+           "FB342CDE795211411234538566CB0AFC4") == "79521141123453 220630 NULL NULL");
+  CHECK(of("EPC_SCHEME(epc), EPC_AFI(epc)", "urn:epc:raw:16.xA1.x1234") == "raw 161");
   CHECK(of("EPC_CLASS(epc)", item) == "urn:epc:idpat:sgtin:0614141.812345.*");
   CHECK(of("EPC_MATCHES(epc, 'urn:epc:idpat:sgtin:0614141.*.*'), EPC_MATCHES(epc, '3074'), "
            "EPC_MATCHES(epc, 'urn:epc:idpat:sscc:*.*')",

@@ -35,6 +35,11 @@ class EmitLog final : public Emitter {
     log_ += ")\n";
   }
 
+  void confirm(const Match& raise) override {
+    log_ += "still ";
+    emit(raise);
+  }
+
  private:
   EmitClause clause_;
   std::string& log_;
@@ -62,13 +67,16 @@ std::string ruleOf(std::string_view select) { return fmt::format("CREATE RULE r 
 
 }  // namespace
 
-Rig::Rig(std::string_view rules, Calendar calendar) : calendar_(std::move(calendar)) {
+Rig::Rig(std::string_view rules, Calendar calendar, std::vector<std::string> places)
+    : calendar_(std::move(calendar)) {
   const std::vector files{
       std::make_shared<const Source>(Source{"streams.sql", std::string(kSampleStreams)}),
       std::make_shared<const Source>(Source{"rules.sql", std::string(rules)})};
   const auto note = [this](std::string_view line) { problems_.emplace_back(line); };
-  engine_ =
-      std::make_unique<Engine>(files, Engine::Context{catalog_, *this, calendar_, counters_, note});
+  const auto stopwatch = [shown = 0us]() mutable { return shown += 1us; };
+  engine_ = std::make_unique<Engine>(
+      files, Engine::Context{
+                 catalog_, *this, calendar_, counters_, note, {}, std::move(places), stopwatch});
   for (const std::string& rule : engine_->ruleNames()) engine_->listen(stream(rule), *this);
 }
 
@@ -108,6 +116,30 @@ Rig& Rig::finish() {
     if (due <= last) throw Error("a deadline did not pass: " + showSeconds(due));
     engine_->advanceTo(due);
   }
+  return *this;
+}
+
+std::string Rig::saved() const {
+  ArchiveWriter out;
+  engine_->save(out);
+  return out.take();
+}
+
+Engine::Restored Rig::restore(std::string_view saved, bool reads_were_lost) {
+  ArchiveReader in(saved);
+  return engine_->restore(in, reads_were_lost);
+}
+
+Rig& Rig::downUntil(double seconds) {
+  const auto impair_all = [this](bool impaired) {
+    for (std::size_t stream = 0; stream < catalog_.size(); ++stream) {
+      engine_->setImpaired(static_cast<StreamId>(stream), impaired);
+    }
+  };
+  impair_all(true);
+  engine_->skipTicksTo(test::at(seconds));
+  engine_->advanceTo(test::at(seconds));
+  impair_all(false);
   return *this;
 }
 

@@ -24,7 +24,8 @@ inline constexpr std::string_view kSampleStreams = R"(
 class Rig final : private EventSink, private EmitTargets {
  public:
   /// `rules` is the file rules.sql. Throws Error.
-  explicit Rig(std::string_view rules, Calendar calendar = {});
+  explicit Rig(std::string_view rules, Calendar calendar = {},
+               std::vector<std::string> places = {});
   ~Rig() override;
 
   /// Takes lines such as `1.5 a k=door n=3 end=1`, with `;` or a newline between them. Each is a
@@ -34,6 +35,11 @@ class Rig final : private EventSink, private EmitTargets {
 
   /// Lets time run on until nothing is pending.
   Rig& finish();
+
+  std::string saved() const;
+  Engine::Restored restore(std::string_view saved, bool reads_were_lost = false);
+  /// Lets time pass to `seconds` as for an agent that was not running.
+  Rig& downUntil(double seconds);
 
   /// All of a rule's rows so far, as `time: value value, time: value value`. An uncertain row ends
   /// in ` ?`.
@@ -46,6 +52,7 @@ class Rig final : private EventSink, private EmitTargets {
   /// The rows of all rules, in the order they came.
   const std::vector<OwnedEvent>& output() const { return output_; }
   /// A line for each EMIT that ran: `time Target [state] [key] (name=value ...)`.
+  /// A confirmed alarm's begins with `still`.
   const std::string& emitted() const { return emitted_; }
   const std::vector<EmitClause>& clauses() const { return clauses_; }
   const std::vector<std::string>& problems() const { return problems_; }

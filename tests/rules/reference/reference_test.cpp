@@ -1,23 +1,15 @@
-// Compares the engine with the reference on seeded trials. EDGE_RULE_SEEDS sets their number, and
-// EDGE_RULE_FIRST_SEED the first.
-
-#include <cstdlib>
+// Compares the engine with the reference on seeded trials.
 
 #include "tests/rules/reference/compare.h"
+#include "tests/rules/reference/seeds.h"
 #include "tests/rules/reference/sites.h"
 #include "tests/support/support.h"
 
 namespace edge::reference {
 namespace {
 
-std::uint64_t numberIn(const char* variable, std::uint64_t otherwise) {
-  const char* text = std::getenv(variable);
-  return text != nullptr ? std::stoull(text) : otherwise;
-}
-
 void checkTrials(std::uint64_t usual_seeds, const std::function<Site(std::uint64_t)>& make) {
-  const std::uint64_t first = numberIn("EDGE_RULE_FIRST_SEED", 1);
-  const std::uint64_t seeds = numberIn("EDGE_RULE_SEEDS", usual_seeds);
+  const auto [first, seeds] = seedsToTry(usual_seeds);
   std::size_t rules = 0;
   std::size_t rules_with_rows = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {

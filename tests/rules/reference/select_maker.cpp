@@ -73,8 +73,8 @@ Window SelectMaker::anyWindow() {
   return window;
 }
 
-void SelectMaker::addFirstStream(Window window) {
-  select_.from.push_back({.slot = addEvents(), .name = stream(), .window = std::move(window)});
+void SelectMaker::addFirstStream(const Window& window) {
+  select_.from.push_back({.slot = addEvents(), .name = stream(), .window = window});
   if (dice_.chance(0.15)) select_.from[0].delay = dice_.seconds(1, 4);
 }
 

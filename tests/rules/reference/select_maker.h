@@ -22,7 +22,7 @@ class SelectMaker {
   Slot addEvents();
   Window slidingWindow();
   Window anyWindow();
-  void addFirstStream(Window window);
+  void addFirstStream(const Window& window);
   Relation tableOrWindow(bool windows_too);
   void addLookUps(int count, bool windows_too);
   void addConditions(double chance_of_each);
