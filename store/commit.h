@@ -1,25 +1,40 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/message.h"
+#include "store/batch.h"
 
 namespace edge::store {
 
-/// A message's place in the outbox: 1, 2, 3 and so on, never given twice by one store.
+/// A message's place in the outbox: 1, 2, 3 and so on, with a jump at a repair. None is given
+/// twice.
 using Sequence = std::int64_t;
 
 struct StoredMessage {
   Sequence sequence = 0;
   Message message;
+  /// When it was committed, in UTC.
+  Time time;
+  /// The one uplink that it is retried for, or "" for all.
+  std::string only_for;
 };
 
 /// About how much memory a message takes.
 inline std::size_t footprint(const Message& message) {
   return sizeof message + message.body.size() + message.namespaces.size() + message.fault.size();
+}
+
+/// The same for a batch, but for its snapshot.
+inline std::size_t footprint(const Batch& batch) {
+  std::size_t bytes = sizeof batch + (batch.journal ? batch.journal->bytes.size() : 0);
+  for (const Message& message : batch.messages) bytes += footprint(message);
+  return bytes;
 }
 
 /// A message that an uplink will never deliver.
@@ -34,14 +49,42 @@ struct Progress {
   std::vector<Refusal> refusals;
 };
 
-/// What reaches the disk together or not at all.
-struct Commit {
-  std::vector<Message> messages;
-  /// By uplink.
-  std::map<std::string, Progress> progress;
+/// Some of the messages set aside, by id, or of those undelivered, by sequence. An empty name
+/// matches any.
+struct Selection {
+  std::int64_t first_id = 0;
+  std::int64_t last_id = std::numeric_limits<std::int64_t>::max();
+  std::string uplink;
+  std::string name;
 };
 
-/// The outbox holds every message after `removed`, up to and with `last`.
+/// What an operator wants done with messages.
+struct Request {
+  enum class Action {
+    /// Puts messages set aside at the end of the outbox, each for the uplink that refused it.
+    kRetry,
+    kDiscard,
+    /// With an uplink in the selection, just that one passes over all up to `last_id`.
+    kDiscardUndelivered,
+    /// Reads the whole file, so that any damage is found and repaired.
+    kVerify,
+  };
+
+  Action action = Action::kRetry;
+  Selection selection;
+};
+
+/// One transaction.
+struct Commit {
+  std::vector<Batch> batches;
+  /// By uplink.
+  std::map<std::string, Progress> progress;
+  std::vector<Request> requests;
+  /// Messages up to this one may have been sent, so Batch::correct leaves them as they are.
+  Sequence taken = 0;
+};
+
+/// The outbox holds the messages after `removed`, up to and with `last`.
 struct Extent {
   Sequence removed = 0;
   Sequence last = 0;

@@ -8,8 +8,6 @@
 #include <cerrno>
 #include <system_error>
 
-#include "core/error.h"
-
 namespace edge::store {
 
 FolderLock::FolderLock(const std::filesystem::path& folder) {
@@ -22,7 +20,8 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
     if (descriptor_ >= 0) ::close(descriptor_);
   }
   if (failure == std::errc::operation_would_block) {
-    throw Error(fmt::format("{}: another agent is running on this data_dir", folder.string()));
+    throw FolderTaken(
+        fmt::format("{}: another agent is running on this data_dir", folder.string()));
   }
   throw Error(fmt::format("{}: cannot be the data_dir: {}", folder.string(), failure.message()));
 }

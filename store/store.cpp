@@ -4,13 +4,19 @@
 #include <bit>
 
 #include "core/log.h"
-#include "store/format.h"
 
 namespace edge::store {
 namespace {
 
-/// Takes a few milliseconds, so that draining a backlog does not hold up new messages.
-constexpr Sequence kMostRemovedAtOnce = 5000;
+/// Replaying this much journal at a start takes no time worth saving.
+constexpr std::int64_t kJournalPerSnapshot = std::int64_t{1} << 20;
+/// A snapshot that is wanted only to free room must free this much, and a quarter of its own size.
+constexpr std::int64_t kLeastFreedBySnapshot = std::int64_t{32} << 10;
+
+/// Shares of the cap. The gaps keep a store that hovers near one mark from filling the log.
+constexpr std::int64_t kNearlyFullPercent = 75;
+constexpr std::int64_t kRoomyAgainPercent = 65;
+constexpr std::int64_t kFullPercent = 90;
 
 /// Adds to a counter, and says whether to log: at the first, and each time the total has doubled.
 bool addAndTell(Counter& counter, std::int64_t amount) {
@@ -19,134 +25,190 @@ bool addAndTell(Counter& counter, std::int64_t amount) {
   return std::bit_width(counter.total()) > std::bit_width(before);
 }
 
+/// On the high side: the pages that the batches would take.
+std::int64_t roomNeededBy(const Commit& commit) {
+  std::size_t bytes = 0;
+  for (const Batch& batch : commit.batches) {
+    bytes += footprint(batch) + (batch.snapshot ? batch.snapshot->bytes.size() : 0);
+  }
+  return 2 * static_cast<std::int64_t>(bytes) + (std::int64_t{64} << 10);
+}
+
+/// History does not count, as it makes way by itself.
+std::int64_t percentTaken(const Contents& contents, const Limits& limits) {
+  return (contents.used_bytes - contents.journal.historyBytes()) * 100 / limits.max_bytes;
+}
+
 }  // namespace
 
-Sequence Store::State::delivered() const {
-  if (positions.empty()) return extent.removed;
-  Sequence least = extent.last;
-  for (const auto& [uplink, position] : positions) least = std::min(least, position);
-  return least;
-}
-
 Store::Store(const Options& options, Counters& counters)
-    : lock_(options.data_dir),
-      database_(openForWriting(options.data_dir, options.agent_id)),
-      set_aside_(database_),
-      insert_(database_,
-              "INSERT INTO outbox (sequence, time, type, name, namespaces, body) "
-              "VALUES (?, ?, ?, ?, ?, ?)"),
-      remove_(database_, "DELETE FROM outbox WHERE sequence <= ?"),
-      save_last_(database_, "UPDATE agent SET last_sequence = ?"),
-      save_position_(database_, "REPLACE INTO uplink (name, position) VALUES (?, ?)"),
-      max_bytes_(options.max_bytes),
-      page_bytes_(database_.integer("PRAGMA page_size")),
-      counters_(counters) {
-  state_.extent.last = database_.integer("SELECT last_sequence FROM agent");
-  const Sequence first = database_.integer("SELECT min(sequence) FROM outbox");
-  state_.extent.removed = first > 0 ? first - 1 : state_.extent.last;
-  adoptUplinks(options.uplinks);
+    : address_(options.address),
+      agent_id_(options.agent_id),
+      policy_{options.limits, options.uplinks},
+      counters_(counters),
+      lock_(address_.data_dir),
+      ballast_(address_, options.ballast_bytes) {
+  if (auto report = Repair::finish(address_)) noteRepair(std::move(*report));
+  // The ballast is made after the store, and so shows that a file with no tables once had some.
+  if (!RawFile(address_.file(), address_.vfs).exists()) ballast_.release();
+  // A process that was killed can leave a commit that is written but not synced. Nothing of it may
+  // be sent while a power cut could still undo it.
+  RawFile(address_.log(), address_.vfs).sync();
+  damage_ = findHiddenDamage(address_, ballast_.exists());
+  try {
+    commit({}, {});
+  } catch (const DiskFull& error) {
+    log::error("store: cannot write, and will keep trying: {}", error.what());
+  }
 }
 
-void Store::adoptUplinks(const std::vector<std::string>& uplinks) {
-  Statement select(database_, "SELECT name, position FROM uplink");
-  std::map<std::string, Sequence> stored;
-  for (auto rows = select.query(); rows.next();) stored.emplace(rows.text(0), rows.integer(1));
-
-  Transaction transaction(database_);
-  for (const std::string& uplink : uplinks) {
-    const auto known = stored.extract(uplink);
-    state_.positions[uplink] = known ? known.mapped() : state_.extent.removed;
-    if (!known) save_position_.run(uplink, state_.extent.removed);
-  }
-  for (const auto& [uplink, position] : stored) {
-    Statement(database_, "DELETE FROM uplink WHERE name = ?").run(uplink);
-    log::info("store: uplink {} is no longer configured; it lacked {} messages", uplink,
-              state_.extent.last - position);
-  }
-  transaction.commit();
+void Store::write(Batch batch, Time now) {
+  Commit one;
+  one.batches.push_back(std::move(batch));
+  commit(one, now);
 }
 
 void Store::commit(const Commit& commit, Time now) {
-  State next = state_;
-  Tally tally;
-  Transaction transaction(database_);
-  for (const auto& [uplink, progress] : commit.progress)
-    advance(uplink, progress, now, next, tally);
-  // Removing comes first, so that the new rows reuse the pages. It keeps up with any commit.
-  const Sequence most = kMostRemovedAtOnce + std::ssize(commit.messages);
-  removeUpTo(std::min(next.delivered(), next.extent.removed + most), next);
-  add(commit.messages, now, next, tally);
-  enforceCap(next, tally);
-  transaction.commit();
-  report(next, tally);
-  state_ = std::move(next);
-}
-
-void Store::add(const std::vector<Message>& messages, Time now, State& next, Tally& tally) {
-  for (const Message& message : messages) {
-    if (message.fault.empty()) {
-      insert_.run(++next.extent.last, now.time_since_epoch().count(),
-                  static_cast<std::int64_t>(message.type), message.name, message.namespaces,
-                  message.body);
-    } else {
-      set_aside_.addFaulty(message, now);
-      ++tally.set_aside;
-    }
-  }
-  if (next.extent.last != state_.extent.last) save_last_.run(next.extent.last);
-}
-
-void Store::advance(const std::string& uplink, const Progress& progress, Time now, State& next,
-                    Tally& tally) {
-  for (const Refusal& refusal : progress.refusals) {
-    if (set_aside_.addRefused(uplink, refusal, now)) ++tally.set_aside;
-  }
-  Sequence& position = next.positions.at(uplink);
-  if (progress.position <= position) return;
-  position = progress.position;
-  save_position_.run(uplink, position);
-}
-
-void Store::removeUpTo(Sequence sequence, State& next) {
-  if (sequence <= next.extent.removed) return;
-  remove_.run(sequence);
-  next.extent.removed = sequence;
-}
-
-void Store::enforceCap(State& next, Tally& tally) {
-  while ((next.used_bytes = usedBytes()) > max_bytes_) {
-    const std::int64_t excess = next.used_bytes - max_bytes_;
-    if (next.delivered() > next.extent.removed) {
-      removeUpTo(next.delivered(), next);
-    } else if (const std::int64_t count = set_aside_.removeOldest(excess); count > 0) {
-      tally.dropped_set_aside += count;
-    } else if (const Sequence up_to = oldestHolding(excess); up_to > next.extent.removed) {
-      tally.dropped_undelivered += up_to - next.extent.removed;
-      removeUpTo(up_to, next);
-    } else {
+  for (bool repaired = false;; repaired = true) {
+    try {
+      try {
+        commitOnce(commit, now);
+      } catch (const DiskFull&) {
+        commitOnFullDisk(commit, now);
+      }
       return;
+    } catch (const Damage& damage) {
+      reportDamage(damage.what());
+      if (repaired) throw;
     }
   }
 }
 
-Sequence Store::oldestHolding(std::int64_t bytes) {
-  Statement sizes(database_, "SELECT sequence, length(body) FROM outbox ORDER BY sequence");
-  Sequence up_to = 0;
-  for (auto rows = sizes.query(); bytes > 0 && rows.next(); bytes -= rows.integer(1)) {
-    up_to = rows.integer(0);
+void Store::commitOnce(const Commit& commit, Time now) {
+  StoreFile& file = open();
+  const Tally tally = file.commit(commit, policy_, now);
+  for (const auto& [uplink, position] : outbox().positions) {
+    if (file.contents().outbox.positions.contains(uplink)) continue;
+    log::info("store: uplink {} is no longer configured; it lacked {} messages", uplink,
+              extent().last - position);
   }
-  return up_to;
+  contents_ = file.contents();
+  if (!commit.batches.empty() || !commit.progress.empty()) counters_["store.commits"].add();
+  count(tally);
+  judgeFullness(tally);
 }
 
-std::int64_t Store::usedBytes() {
-  return page_bytes_ *
-         (database_.integer("PRAGMA page_count") - database_.integer("PRAGMA freelist_count"));
+void Store::commitOnFullDisk(const Commit& commit, Time now) {
+  noteDiskFull();
+  // With enough free pages it is the log that lacks room, and giving up history would not help.
+  const std::int64_t needed = roomNeededBy(commit);
+  StoreFile& file = open();
+  while (file.contents().free_bytes < needed && file.removeHistory(ballast_.bytes() / 8)) {
+    contents_ = file.contents();
+  }
+  commitOnce(commit, now);
 }
 
-void Store::report(const State& next, const Tally& tally) {
-  counters_["store.commits"].add();
-  counters_["store.messages"].add(next.extent.last - state_.extent.last);
+StoreFile& Store::open() {
+  if (file_) return *file_;
+  if (damage_) repair(*damage_);
+  StoreFile& file = file_.emplace(address_, agent_id_);
+  contents_ = file.contents();
+  ++openings_;
+  // After a repair, too: the new sequences do not tell which messages have been sent.
+  policy_.run_start = extent().last;
+  if (disk_full_ || !ballast_.take(0)) noteDiskFull();
+  return file;
+}
+
+void Store::reportDamage(const std::string& cause) {
+  if (file_) file_->abandon();
+  file_.reset();
+  if (!damage_) damage_ = cause;
+}
+
+void Store::repair(const std::string& cause) {
+  if (!repair_) {
+    repair_.emplace(address_, agent_id_, cause,
+                    openings_ > 0 ? std::optional(contents_) : std::nullopt);
+  }
+  Repair::Outcome outcome = repair_->run();
+  repair_.reset();
+  damage_.reset();
+  counters_["store.dropped.damaged"].add(outcome.missing_messages);
+  noteRepair(std::move(outcome.report));
+}
+
+void Store::noteRepair(std::string report) {
+  counters_["store.repairs"].add();
+  log::error("store: {}", report);
+  last_repair_ = std::move(report);
+}
+
+void Store::noteDiskFull() {
+  if (!disk_full_) {
+    counters_["store.disk_full"].add();
+    log::error("store: the disk is full; history makes way, and messages are still delivered");
+  }
+  disk_full_ = true;
+  ballast_.release();
+  if (file_) file_->stopGrowing(ballast_.bytes() / 8, ballast_.bytes() / 2);
+}
+
+void Store::lookForRoom() {
+  if (!disk_full_ || !file_ || !ballast_.take(ballast_.bytes() / 4)) return;
+  file_->allowGrowth();
+  disk_full_ = false;
+  log::info("store: the disk has room again");
+}
+
+bool Store::hasChores() const {
+  const JournalState& journal = contents_.journal;
+  return outbox().delivered() > extent().removed ||
+         (journal.historyBytes() > 0 &&
+          (journal.isTooOld(policy_.limits) || journal.isTooLarge(policy_.limits)));
+}
+
+bool Store::wantsSnapshot() const {
+  const JournalState& journal = contents_.journal;
+  const Limits& limits = policy_.limits;
+  // One that cannot be written would hold up the messages behind it.
+  if (disk_full_ && journal.snapshot.size > ballast_.bytes() / 4) return false;
+  const std::int64_t since = journal.bytesSinceSnapshot();
+  if (journal.snapshot.isLost()) return true;
+  if (since > std::max(kJournalPerSnapshot, journal.snapshot.size)) return true;
+  if (journal.historyBytes() > 0) return false;
+  if (journal.isTooOld(limits)) return true;
+  const bool short_of_room =
+      disk_full_ || journal.isTooLarge(limits) || percentTaken(contents_, limits) >= kFullPercent;
+  return short_of_room && since >= std::max(kLeastFreedBySnapshot, journal.snapshot.size / 4);
+}
+
+Health Store::health() const {
+  Health health{.state = disk_full_ ? Health::State::kFull : fullness_,
+                .repair = last_repair_,
+                .used_bytes = contents_.used_bytes,
+                .max_bytes = policy_.limits.max_bytes,
+                .journal = contents_.journal.span(),
+                .set_aside = contents_.set_aside.count};
+  if (disk_full_) {
+    health.reason = damage_ ? "the store is damaged, and the disk has no room to repair it"
+                            : "the disk is full";
+  } else if (fullness_ == Health::State::kFull) {
+    health.reason = "max_size is reached, and the oldest messages are dropped";
+  } else if (fullness_ == Health::State::kNearlyFull) {
+    health.reason = fmt::format("messages and state take {}% of max_size",
+                                percentTaken(contents_, policy_.limits));
+  }
+  return health;
+}
+
+void Store::count(const Tally& tally) {
+  counters_["store.messages"].add(tally.added);
+  counters_["store.corrected"].add(tally.corrected);
   counters_["store.set_aside"].add(tally.set_aside);
+  counters_["store.retried"].add(tally.retried);
+  counters_["store.dropped.discarded"].add(tally.discarded);
   if (Counter& dropped = counters_["store.dropped.set_aside"];
       addAndTell(dropped, tally.dropped_set_aside)) {
     log::warning("store: full; the oldest {} messages set aside have been dropped",
@@ -157,12 +219,22 @@ void Store::report(const State& next, const Tally& tally) {
     log::error("store: full; the oldest {} undelivered messages have been dropped",
                dropped.total());
   }
-  // The gap between the two marks keeps a store that hovers near one from filling the log.
-  const std::int64_t percent = next.used_bytes * 100 / max_bytes_;
-  if (percent >= 75 && !warned_nearly_full_) {
+}
+
+void Store::judgeFullness(const Tally& tally) {
+  using State = Health::State;
+  const std::int64_t percent = percentTaken(contents_, policy_.limits);
+  const State before = fullness_;
+  if (tally.dropped_set_aside + tally.dropped_undelivered > 0 ||
+      (before == State::kFull && percent >= kFullPercent)) {
+    fullness_ = State::kFull;
+  } else {
+    const std::int64_t mark = before == State::kOk ? kNearlyFullPercent : kRoomyAgainPercent;
+    fullness_ = percent >= mark ? State::kNearlyFull : State::kOk;
+  }
+  if (before == State::kOk && fullness_ == State::kNearlyFull) {
     log::warning("store: {}% full; at 100% the oldest messages are dropped", percent);
   }
-  warned_nearly_full_ = percent >= (warned_nearly_full_ ? 50 : 75);
 }
 
 }  // namespace edge::store

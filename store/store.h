@@ -1,87 +1,106 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "core/counters.h"
 #include "core/time.h"
+#include "store/address.h"
+#include "store/ballast.h"
 #include "store/commit.h"
 #include "store/folder_lock.h"
-#include "store/set_aside.h"
-#include "store/sqlite.h"
+#include "store/health.h"
+#include "store/limits.h"
+#include "store/repair.h"
+#include "store/store_file.h"
 
 namespace edge::store {
 
-/// The one connection that writes to an agent's SQLite file. It has no thread and reads no clock.
+/// The one connection that writes to an agent's SQLite file, and what keeps it going through a full
+/// disk and damage. It has no thread and reads no clock.
 ///
 /// A message stays until every uplink is past it; with no uplink at all, it just stays. At the size
-/// cap the oldest make way: first those delivered, then those set aside, then the undelivered.
+/// cap the oldest make way: first history, then messages set aside, then the undelivered.
 class Store {
  public:
   struct Options {
-    std::filesystem::path data_dir;
+    Address address;
     std::string agent_id;
-    /// A new one starts at the oldest message kept. One that is no longer named is forgotten.
-    std::vector<std::string> uplinks;
-    std::int64_t max_bytes = 0;
+    /// See Policy.
+    std::optional<std::vector<std::string>> uplinks;
+    Limits limits;
+    std::int64_t ballast_bytes = std::int64_t{8} << 20;
   };
 
-  /// Throws Error if the folder is in use or the file is not this agent's store.
+  /// Repairs a damaged file. On a disk too full to open it, each commit tries again. Throws Error
+  /// if the folder is in use or unusable, or the file is not this agent's store. No reader in this
+  /// process may have the store open yet: see WriteAheadLog::scan().
   Store(const Options& options, Counters& counters);
 
-  /// Returns once the disk has all of it. After an Error nothing has changed, and the same commit
+  /// Returns once the disk has all of it. After an Error none of it is stored, and the same commit
   /// may be tried again.
   void commit(const Commit& commit, Time now);
+  void write(Batch batch, Time now);
 
-  Extent extent() const { return state_.extent; }
-  Sequence position(const std::string& uplink) const { return state_.positions.at(uplink); }
+  /// These two take effect with the next commit.
+  void setUplinks(std::vector<std::string> uplinks) { policy_.uplinks = std::move(uplinks); }
+  void setLimits(const Limits& limits) { policy_.limits = limits; }
 
-  /// Delivered messages go a few thousand at a time, to keep commits short. True while some remain.
-  bool hasDeliveredMessages() const { return state_.delivered() > state_.extent.removed; }
+  /// For damage that another connection found. The next commit repairs it.
+  void reportDamage(const std::string& cause);
+
+  /// Ends the state of a full disk if there is room again.
+  void lookForRoom();
+
+  const Address& address() const { return address_; }
+  const Limits& limits() const { return policy_.limits; }
+  bool isOpen() const { return file_.has_value(); }
+  bool isDiskFull() const { return disk_full_; }
+  /// Changes when the file is opened or replaced. Other connections must then be opened anew.
+  int openings() const { return openings_; }
+
+  const OutboxState& outbox() const { return contents_.outbox; }
+  Extent extent() const { return outbox().extent; }
+  Sequence position(const std::string& uplink) const { return outbox().position(uplink); }
+
+  /// Removing goes a step at a time, to keep commits short. True while an empty commit has work.
+  bool hasChores() const;
+
+  /// True when the journal since the last snapshot has outgrown it, when that snapshot holds up
+  /// retention or the cap, or when it was lost.
+  bool wantsSnapshot() const;
+
+  Health health() const;
 
  private:
-  /// Mirrors the file. A commit works on a copy, which takes over only if it succeeds.
-  struct State {
-    Extent extent;
-    std::map<std::string, Sequence> positions;
-    std::int64_t used_bytes = 0;
+  StoreFile& open();
+  void repair(const std::string& cause);
+  void noteRepair(std::string report);
+  void noteDiskFull();
+  void commitOnFullDisk(const Commit& commit, Time now);
+  void commitOnce(const Commit& commit, Time now);
+  void count(const Tally& tally);
+  void judgeFullness(const Tally& tally);
 
-    Sequence delivered() const;
-  };
-
-  /// What a commit did, to be counted if it succeeds.
-  struct Tally {
-    std::int64_t set_aside = 0;
-    std::int64_t dropped_set_aside = 0;
-    std::int64_t dropped_undelivered = 0;
-  };
-
-  void adoptUplinks(const std::vector<std::string>& uplinks);
-  void add(const std::vector<Message>& messages, Time now, State& next, Tally& tally);
-  void advance(const std::string& uplink, const Progress& progress, Time now, State& next,
-               Tally& tally);
-  void removeUpTo(Sequence sequence, State& next);
-  void enforceCap(State& next, Tally& tally);
-  /// The message up to which the outbox holds about `bytes`.
-  Sequence oldestHolding(std::int64_t bytes);
-  std::int64_t usedBytes();
-  void report(const State& next, const Tally& tally);
-
-  FolderLock lock_;
-  Database database_;
-  SetAside set_aside_;
-  Statement insert_;
-  Statement remove_;
-  Statement save_last_;
-  Statement save_position_;
-  std::int64_t max_bytes_;
-  std::int64_t page_bytes_;
+  Address address_;
+  std::string agent_id_;
+  Policy policy_;
   Counters& counters_;
-  State state_;
-  bool warned_nearly_full_ = false;
+  FolderLock lock_;
+  Ballast ballast_;
+  std::optional<StoreFile> file_;
+  /// As of the last commit, also while the file is closed.
+  Contents contents_;
+  int openings_ = 0;
+  /// Found, and not yet repaired.
+  std::optional<std::string> damage_;
+  /// Kept while it waits for room, as making one reads the whole file.
+  std::optional<Repair> repair_;
+  std::string last_repair_;
+  bool disk_full_ = false;
+  Health::State fullness_ = Health::State::kOk;
 };
 
 }  // namespace edge::store

@@ -27,16 +27,16 @@ inline std::vector<Message> numbered(int first, int last, std::size_t bytes = 0)
 struct StoreFolder {
   /// What an uplink at `position` would be given.
   std::vector<StoredMessage> kept(Sequence position = 0) const {
-    return OutboxReader(options.data_dir).after(position, std::size_t{1} << 30);
+    return OutboxReader(options.address).after("", position, std::size_t{1} << 30);
   }
 
   std::int64_t ask(std::string_view sql) const {
-    return Database(storeFile(options.data_dir), Database::Access::kRead).integer(sql);
+    return Database(options.address.file(), Database::Access::kRead).integer(sql);
   }
 
   test::TempFolder folder;
   Counters counters;
-  Store::Options options{folder.path() / "state", "dock", {"plant"}, std::int64_t{1} << 30};
+  Store::Options options{{folder.path() / "state"}, "dock", {{"plant"}}, {}, 1 << 20};
 };
 
 /// While this lives, the kernel refuses the process every write to a file, as a full disk would.

@@ -9,7 +9,7 @@ namespace edge::store {
 namespace {
 
 struct ExistingStore : StoreFolder {
-  ExistingStore() { Store(options, counters).commit({numbered(1, 2)}, test::at(0)); }
+  ExistingStore() { Store(options, counters).write({numbered(1, 2)}, test::at(0)); }
 
   std::string bytes(const std::string& suffix = "") const {
     std::ostringstream content;
@@ -24,18 +24,18 @@ struct ExistingStore : StoreFolder {
     CHECK((bytes() + bytes("-wal") == before));
   }
 
-  std::filesystem::path file = storeFile(options.data_dir);
+  std::filesystem::path file = options.address.file();
 };
 
 TEST_CASE_FIXTURE(ExistingStore, "a newer format is refused untouched, even after a crash") {
   {
     Database newer(file, Database::Access::kWrite);
     newer.checkpointOnClose(false);
-    newer.execute("PRAGMA user_version = 2; ALTER TABLE agent RENAME TO gateway");
+    newer.execute("PRAGMA user_version = 3; ALTER TABLE agent RENAME TO gateway");
   }
   REQUIRE_FALSE(bytes("-wal").empty());
   checkRefusedUntouched(
-      "the store has format 2, and this edge-agent knows formats up to 1; run a newer one");
+      "the store has format 3, and this edge-agent knows formats up to 2; run a newer one");
 }
 
 TEST_CASE_FIXTURE(ExistingStore, "another agent's store is refused untouched") {
@@ -50,26 +50,34 @@ TEST_CASE_FIXTURE(ExistingStore, "another program's database is refused untouche
   checkRefusedUntouched("this database is not a store of edge-agent");
 }
 
-TEST_CASE_FIXTURE(ExistingStore, "a file that is no database is refused untouched") {
-  folder.write("state/store.db", std::string(5000, 'x'));
-  checkRefusedUntouched("file is not a database");
+TEST_CASE_FIXTURE(ExistingStore, "damage does not make another agent's store ours") {
+  folder.write("state/store.db", std::string(100, 'x') + bytes().substr(100));
+  options.agent_id = "yard";
+  checkRefusedUntouched(
+      "the store belongs to agent 'dock', not 'yard'; restore that id or use another data_dir");
 }
 
 TEST_CASE_FIXTURE(ExistingStore, "a file left empty by a crash at the first start is taken over") {
   folder.write("state/store.db", "");
+  std::filesystem::remove(options.address.data_dir / "ballast");
   CHECK(Store(options, counters).extent().last == 0);
 }
 
+TEST_CASE_FIXTURE(ExistingStore, "removing the file is starting anew, and no damage") {
+  std::filesystem::remove(file);
+  CHECK(Store(options, counters).health().repair.empty());
+}
+
 TEST_CASE_FIXTURE(ExistingStore, "every commit goes through the log and is synced") {
-  Database database = openForWriting(options.data_dir, options.agent_id);
+  Database database = openForWriting(file, "", options.agent_id);
   CHECK(database.integer("SELECT journal_mode = 'wal' FROM pragma_journal_mode") == 1);
   CHECK(database.integer("PRAGMA synchronous") == 2);
 }
 
 TEST_CASE_FIXTURE(StoreFolder, "a store in format 1 is read") {
-  std::filesystem::create_directory(options.data_dir);
+  std::filesystem::create_directory(options.address.data_dir);
   // Released, and so never to be edited.
-  Database(storeFile(options.data_dir), Database::Access::kWrite).execute(R"(
+  Database(options.address.file(), Database::Access::kWrite).execute(R"(
     PRAGMA application_id = 1162102597; PRAGMA user_version = 1;
     CREATE TABLE agent (id TEXT NOT NULL, last_sequence INTEGER NOT NULL);
     CREATE TABLE outbox (sequence INTEGER PRIMARY KEY, time INTEGER NOT NULL, type INTEGER NOT NULL,
@@ -82,7 +90,7 @@ TEST_CASE_FIXTURE(StoreFolder, "a store in format 1 is read") {
     INSERT INTO outbox VALUES (5000000001, 1772438400000000, 1, 'shipped', '', '{}');
     INSERT INTO uplink VALUES ('plant', 5000000000);)");
   Store store(options, counters);
-  store.commit({numbered(1, 1)}, test::at(0));
+  store.write({numbered(1, 1)}, test::at(0));
   const auto messages = kept(store.position("plant"));
   REQUIRE(messages.size() == 2);
   CHECK(messages[0].message.type == Message::Type::kEpcis);
@@ -94,16 +102,16 @@ TEST_CASE_FIXTURE(StoreFolder, "a second agent is kept out only while the first 
   {
     const Store first(options, counters);
     CHECK(test::errorOf(open) ==
-          options.data_dir.string() + ": another agent is running on this data_dir");
+          options.address.data_dir.string() + ": another agent is running on this data_dir");
   }
   CHECK(test::errorOf(open) == "no error");
 }
 
 TEST_CASE_FIXTURE(StoreFolder, "a data_dir that cannot be a folder is named") {
-  options.data_dir = folder.write("state", "a file");
+  options.address.data_dir = folder.write("state", "a file");
   CHECK(test::errorOf([this] {
           const Store store(options, counters);
-        }).starts_with(options.data_dir.string() + ": cannot be the data_dir: "));
+        }).starts_with(options.address.data_dir.string() + ": cannot be the data_dir: "));
 }
 
 }  // namespace
