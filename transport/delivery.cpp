@@ -1,15 +1,10 @@
 #include "transport/delivery.h"
 
 #include <algorithm>
-#include <list>
-#include <optional>
-#include <thread>
+#include <utility>
 
-#include "core/text.h"
-#include "store/store.h"
 #include "store/writer.h"
-#include "transport/feed.h"
-#include "transport/uplink.h"
+#include "transport/lane.h"
 
 namespace edge::transport {
 namespace {
@@ -17,104 +12,116 @@ namespace {
 /// How long uplinks go on delivering at a stop. The rest is safe in the store.
 constexpr Duration kStopGrace = 2s;
 
+void stopLanes(const Delivery::Plan& lanes, Duration grace) {
+  const auto deadline = Bell::Clock::now() + grace;
+  for (const auto& [name, lane] : lanes) lane->stop(deadline);
+  for (const auto& [name, lane] : lanes) lane->join();
+}
+
+/// Those of `lanes` that are not also in `others`.
+Delivery::Plan lanesOnlyIn(Delivery::Plan lanes, const Delivery::Plan& others) {
+  std::erase_if(lanes, [&](const auto& entry) {
+    const auto other = others.find(entry.first);
+    return other != others.end() && other->second == entry.second;
+  });
+  return lanes;
+}
+
 }  // namespace
 
-/// An uplink and what it needs to run.
-struct Lane {
-  std::string name;
-  std::unique_ptr<Uplink> uplink;
-  Bell bell;
-  std::optional<Feed> feed;
-  std::thread thread;
-};
-
-struct Delivery::State {
-  Context context;
-  std::string status = "{}";
-  // The writer rings the lanes' bells to its last commit, so it must go before they do.
-  std::optional<store::Store> store;
-  std::list<Lane> lanes;
-  std::optional<store::Writer> writer;
-};
-
-Delivery::Delivery(const Setting& uplinks, Context context)
-    : state_(new State{.context = std::move(context)}) {
-  for (const Setting& table : uplinks.namedEntries()) {
-    Lane& lane = state_->lanes.emplace_back();
-    lane.name = table.name();
-    lane.uplink = makeUplink(table, {state_->context.agent_id, state_->context.counters});
+Delivery::Delivery(const Setting& uplinks, Context context) : context_(std::move(context)) {
+  for (const Setting& entry : uplinks.namedEntries()) {
+    lanes_[entry.name()] =
+        std::make_shared<Lane>(entry, Uplink::Context{context_.agent_id, context_.on_command});
   }
 }
 
 Delivery::~Delivery() {
-  if (state_->writer) state_->writer->flush();
-  const auto deadline = Bell::Clock::now() + kStopGrace;
-  for (Lane& lane : state_->lanes) {
-    if (lane.feed) lane.feed->stop(deadline);
-  }
-  for (Lane& lane : state_->lanes) {
-    if (lane.thread.joinable()) lane.thread.join();
-  }
+  if (writer_ == nullptr) return;
+  writer_->flush();
+  stopLanes(lanes_, kStopGrace);
+  writer_->setListener({});
 }
 
-bool Delivery::hasUplinks() const { return !state_->lanes.empty(); }
+bool Delivery::hasUplinks() const { return !lanes_.empty(); }
 
-void Delivery::start() {
-  const Context& context = state_->context;
-  store::Store::Options options{context.data_dir, context.agent_id, {}, context.max_store_bytes};
-  for (Lane& lane : state_->lanes) {
-    try {
-      lane.uplink->prepare();
-    } catch (const Error& error) {
-      throw Error("uplink " + lane.name + ": " + error.what());
-    }
-    options.uplinks.push_back(lane.name);
-  }
-
-  store::Store& store = state_->store.emplace(options, context.counters);
-  std::map<std::string, store::Sequence> positions;
-  for (const Lane& lane : state_->lanes) positions[lane.name] = store.position(lane.name);
-  store::Writer& writer = state_->writer.emplace(store, context.counters, [&lanes = state_->lanes] {
-    for (Lane& lane : lanes) lane.bell.ring();
-  });
-
-  for (Lane& lane : state_->lanes) {
-    lane.feed.emplace(Feed::Parts{lane.name, context.data_dir, positions[lane.name], writer,
-                                  lane.bell, context.counters});
-    lane.feed->setStatus(state_->status);
-    lane.thread = std::thread([&lane] { lane.uplink->run(*lane.feed); });
-  }
+std::vector<std::string> Delivery::uplinkNames() const {
+  std::vector<std::string> names;
+  names.reserve(lanes_.size());
+  for (const auto& [name, lane] : lanes_) names.push_back(name);
+  return names;
 }
 
-void Delivery::submit(std::vector<Message> messages) {
-  for (Message& message : messages) {
-    // A broker hangs up on a wildcard in a topic, and would do so at every retry.
-    if (message.fault.empty() && !isPublishableName(message.name)) {
-      message.fault = "the name " + quote(message.name) + " cannot be part of a topic";
-    }
-  }
-  state_->writer.value().submit(std::move(messages));
-}
-
-void Delivery::setStatus(std::string status) {
-  for (Lane& lane : state_->lanes) {
-    if (lane.feed) lane.feed->setStatus(status);
-  }
-  state_->status = std::move(status);
+std::map<std::string, UplinkState> Delivery::uplinkStates() const {
+  const std::lock_guard lock(mutex_);
+  std::map<std::string, UplinkState> states;
+  for (const auto& [name, lane] : lanes_) states[name] = lane->state();
+  return states;
 }
 
 std::size_t Delivery::connectedUplinks() const {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      state_->lanes, [](const Lane& lane) { return lane.feed && lane.feed->connected(); }));
+  const std::lock_guard lock(mutex_);
+  return static_cast<std::size_t>(
+      std::ranges::count_if(lanes_, [](const auto& entry) { return entry.second->connected(); }));
 }
 
-std::map<std::string, Delivery::UplinkState> Delivery::uplinkStates() const {
-  std::map<std::string, UplinkState> states;
-  for (const Lane& lane : state_->lanes) {
-    states[lane.name] =
-        lane.feed ? UplinkState{lane.feed->connected(), lane.feed->backlog()} : UplinkState{};
+void Delivery::checkNames(std::span<const std::string> known) const {
+  for (const auto& [name, lane] : lanes_) lane->selection().checkNames(known);
+}
+
+void Delivery::start(store::Writer& writer) {
+  for (const auto& [name, lane] : lanes_) lane->prepare();
+  writer_ = &writer;
+  writer.setListener([this] {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, lane] : lanes_) lane->ring();
+  });
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, lane] : lanes_) {
+    lane->start(writer, writer.position(name), context_.counters, status_);
   }
-  return states;
+}
+
+Delivery::Plan Delivery::plan(const Setting& uplinks, std::span<const std::string> known) const {
+  Plan planned;
+  for (const Setting& entry : uplinks.namedEntries()) {
+    // Even for one that stays, so that a fault is told at its line in the new file.
+    auto lane =
+        std::make_shared<Lane>(entry, Uplink::Context{context_.agent_id, context_.on_command});
+    lane->selection().checkNames(known);
+    const auto running = lanes_.find(entry.name());
+    if (running != lanes_.end() && running->second->table().saysTheSameAs(entry)) {
+      lane = running->second;
+    } else if (writer_ != nullptr) {
+      lane->prepare();
+    }
+    planned[entry.name()] = std::move(lane);
+  }
+  return planned;
+}
+
+void Delivery::switchTo(Plan plan) {
+  const Plan leaving = lanesOnlyIn(lanes_, plan);
+  const Plan coming = lanesOnlyIn(plan, lanes_);
+  if (leaving.empty() && coming.empty()) return;
+  // First, as an uplink and its successor would share a client id or a folder.
+  stopLanes(leaving, {});
+
+  const std::lock_guard lock(mutex_);
+  lanes_ = std::move(plan);
+  if (writer_ == nullptr) return;
+  writer_->setUplinks(uplinkNames());
+  for (const auto& [name, lane] : coming) {
+    const auto before = leaving.find(name);
+    // The store may not yet have recorded how far its predecessor came.
+    const store::Sequence reached = before != leaving.end() ? before->second->position() : 0;
+    lane->start(*writer_, std::max(reached, writer_->position(name)), context_.counters, status_);
+  }
+}
+
+void Delivery::setStatus(std::string status) {
+  status_ = std::move(status);
+  for (const auto& [name, lane] : lanes_) lane->setStatus(status_);
 }
 
 }  // namespace edge::transport

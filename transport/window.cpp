@@ -12,7 +12,11 @@ namespace {
 
 std::string payloadOf(const std::vector<Message>& messages, Time now) {
   const Message& first = messages.front();
-  return first.type == Message::Type::kEpcis ? epcis::makeDocument(messages, now) : first.body;
+  if (first.type == Message::Type::kEpcis) return epcis::makeDocument(messages, now);
+  std::string lines = first.body;
+  for (std::size_t next = 1; next < messages.size(); ++next)
+    lines.append("\n").append(messages[next].body);
+  return lines;
 }
 
 }  // namespace
@@ -94,9 +98,11 @@ void Window::takeWaiting(Batch& batch) {
 bool Window::nextWaitingContinues(const Batch& batch) const {
   if (waiting_.empty()) return false;
   const Message& first = batch.messages.front();
-  const auto& [sequence, message] = waiting_.front();
-  return first.type == Message::Type::kEpcis && message.type == first.type &&
-         message.name == first.name && message.namespaces == first.namespaces &&
+  const store::Sequence sequence = waiting_.front().sequence;
+  const Message& message = waiting_.front().message;
+  return (first.type == Message::Type::kEpcis || first.type == Message::Type::kStream) &&
+         message.type == first.type && message.name == first.name &&
+         message.namespaces == first.namespaces &&
          sequence == batch.first + std::ssize(batch.messages);
 }
 

@@ -12,7 +12,7 @@
 
 namespace edge::transport {
 
-/// What an uplink sends in one go: an EPCIS document, or one message of another type.
+/// What an uplink sends in one go: an EPCIS document, lines of a stream, or one other message.
 struct Parcel {
   /// Its first message, by which the answer names it.
   store::Sequence first = 0;

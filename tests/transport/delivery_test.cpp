@@ -1,6 +1,6 @@
 #include "transport/delivery.h"
 
-#include "store/format.h"
+#include "store/writer.h"
 #include "tests/support/support.h"
 #include "transport/mqtt/topics.h"
 
@@ -9,7 +9,7 @@ namespace {
 
 struct DeliverySite {
   Delivery from(const std::string& site) {
-    return {Setting::parse(site)["uplinks"], {"dock", data_dir, counters}};
+    return {Setting::parse(site)["uplinks"], {"dock", counters}};
   }
 
   std::string errorFor(const std::string& site) {
@@ -43,22 +43,13 @@ TEST_CASE_FIXTURE(DeliverySite, "a mistake in an uplink is told with its line") 
 }
 
 TEST_CASE_FIXTURE(DeliverySite, "a missing certificate stops the start, and names the uplink") {
+  store::Store store({{data_dir}, "dock"}, counters);
+  store::Writer writer(store, counters);
   Delivery delivery =
       from("[uplinks.plant]\ntype = 'mqtt'\nurl = 'mqtts://b'\nca_file = 'absent.pem'");
-  const std::string error = test::errorOf([&] { delivery.start(); });
+  const std::string error = test::errorOf([&] { delivery.start(writer); });
   CHECK(error.starts_with("uplink plant: "));
   CHECK(error.find("absent.pem") != std::string::npos);
-}
-
-TEST_CASE_FIXTURE(DeliverySite, "a name that would break a topic is set aside") {
-  {
-    Delivery delivery = from("");
-    delivery.start();
-    delivery.submit({{.name = "a/#", .body = "{}"}, {.name = "fine", .body = "{}"}});
-  }
-  store::Database database(store::storeFile(data_dir), store::Database::Access::kRead);
-  CHECK(database.integer("SELECT count(*) FROM set_aside WHERE name = 'a/#'") == 1);
-  CHECK(database.integer("SELECT count(*) FROM outbox") == 1);
 }
 
 TEST_CASE("each type of message has its topic") {

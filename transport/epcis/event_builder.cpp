@@ -49,11 +49,6 @@ Time eventTimeOf(const Value* given, const Event& row) {
   return row.end;
 }
 
-std::string formatOffset(std::chrono::seconds offset) {
-  const auto minutes = std::chrono::abs(std::chrono::round<std::chrono::minutes>(offset)).count();
-  return fmt::format("{}{:02}:{:02}", offset.count() < 0 ? '-' : '+', minutes / 60, minutes % 60);
-}
-
 class ClauseBuilder final : public EventBuilder {
  public:
   ClauseBuilder(const Shape& shape, const EmitClause& clause,

@@ -58,8 +58,8 @@ Identifiers::Identifiers(Style style, std::span<const Place> places) : style_(st
 }
 
 std::string Identifiers::ofEpc(const Epc& epc) const {
-  auto chosen = style_ == Style::kUrn ? epc.uri() : epc.digitalLink();
-  if (!chosen) chosen = style_ == Style::kUrn ? epc.digitalLink() : epc.uri();
+  auto chosen = style_ == Style::kUrn ? epc.uri() : epc::identityLink(epc);
+  if (!chosen) chosen = style_ == Style::kUrn ? epc::identityLink(epc) : epc.uri();
   return std::move(*chosen);
 }
 

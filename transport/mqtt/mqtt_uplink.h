@@ -6,7 +6,7 @@
 
 namespace edge::transport {
 
-/// `type = "mqtt"`: connects to a broker again and again, for as long as the agent runs.
+/// `type = "mqtt"`: publishes to a broker, and takes commands for tables from it.
 std::unique_ptr<Uplink> makeMqttUplink(const Setting& table, const Uplink::Context& context);
 
 }  // namespace edge::transport

@@ -1,6 +1,7 @@
 #include "transport/mqtt/session.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/clock.h"
 #include "core/error.h"
@@ -22,23 +23,22 @@ constexpr Duration kGoodbyeTimeout = 1s;
 }  // namespace
 
 MqttSession::MqttSession(net::MqttConnection& connection, net::MqttConnection::Limits limits,
-                         const Topics& topics, Feed& feed, Window& window, Tallies tallies)
+                         const Topics& topics, Feed& feed, Window& window,
+                         const CommandSink& on_command)
     : connection_(connection),
       limits_{std::min(limits.unanswered, kMostPublishesUnanswered), limits.bytes},
       topics_(topics),
       feed_(feed),
       window_(window),
-      tallies_(tallies) {
+      on_command_(on_command),
+      delivered_(feed.counter("delivered")),
+      publishes_(feed.counter("publishes")) {
   window_.restart(limits.bytes - std::min(limits.bytes, topics.overhead()));
   feed_.rewind();
-  feed_.setConnected(true);
 }
 
-MqttSession::~MqttSession() { feed_.setConnected(false); }
-
-void MqttSession::run() {
-  for (;;) {
-    takeNews();
+void MqttSession::run(net::MqttConnection::News news) {
+  for (takeNews(std::move(news));; takeNews(connection_.poll())) {
     const auto stop_by = feed_.stopBy();
     if (stop_by && Bell::Clock::now() >= *stop_by) break;
     sendStatus("up");
@@ -49,8 +49,8 @@ void MqttSession::run() {
   sayGoodbye();
 }
 
-void MqttSession::takeNews() {
-  net::MqttConnection::News news = connection_.poll();
+void MqttSession::takeNews(net::MqttConnection::News news) {
+  takeCommands(news);
   for (const net::MqttConnection::Answer& answer : news.answers) {
     takeAnswer(answer);
     // Starting again after a pause is the one way to retry that keeps the order of the rest.
@@ -65,18 +65,39 @@ void MqttSession::takeNews() {
   }
 }
 
+void MqttSession::takeCommands(net::MqttConnection::News& news) {
+  for (const auto& [filter, reason] : news.refused_subscriptions) {
+    feed_.counter("subscriptions_refused").add();
+    log::warning("uplink {}: takes no tables, as the broker refused {}: {}", feed_.uplink(), filter,
+                 reason);
+  }
+  if (news.subscribed && !std::exchange(subscribed_, true) && on_command_ &&
+      news.refused_subscriptions.empty()) {
+    log::info("uplink {}: takes tables on {}", feed_.uplink(), topics_.tables());
+  }
+  if (news.dropped > 0) feed_.counter("dropped.commands").add(news.dropped);
+  for (net::MqttConnection::Received& received : news.received) {
+    // A lasting session may hold the subscription of an earlier topic_prefix.
+    const auto table = topics_.tableIn(received.topic);
+    // An empty payload is how a retained message is deleted.
+    if (!table || !on_command_ || (received.payload.empty() && !received.too_large)) continue;
+    on_command_({*table, std::move(received.payload), received.too_large, received.retained});
+  }
+}
+
 void MqttSession::takeAnswer(const net::MqttConnection::Answer& answer) {
   --unanswered_;
   answer_due_ = Bell::Clock::now() + kAnswerTimeout;
   if (answer.ticket == kStatusTicket) {
     status_unanswered_ = false;
     if (answer.verdict == Verdict::kAccepted) return;
-    tallies_.status_refused.add();
-    if (tallies_.status_refused.total() == 1) {
+    Counter& refused = feed_.counter("status_refused");
+    refused.add();
+    if (refused.total() == 1) {
       log::warning("the broker refused {}: {}", topics_.will().topic, answer.reason);
     }
   } else if (answer.verdict == Verdict::kAccepted) {
-    tallies_.delivered.add(window_.accept(answer.ticket));
+    delivered_.add(window_.accept(answer.ticket));
   } else if (answer.verdict == Verdict::kTooLarge) {
     window_.refuseAsTooLarge(answer.ticket, answer.reason);
   } else if (answer.verdict == Verdict::kRefused) {
@@ -97,10 +118,10 @@ void MqttSession::sendStatus(std::string_view state) {
 void MqttSession::sendMessages() {
   while (hasRoom()) {
     if (const std::size_t room = window_.room(); room > 0) window_.add(feed_.read(room));
-    std::optional<Parcel> parcel = window_.next(currentTime() + wallClockAhead());
+    std::optional<Parcel> parcel = window_.next(currentUtc());
     if (parcel) {
       const store::Sequence first = parcel->first;
-      tallies_.publishes.add();
+      publishes_.add();
       send(first, topics_.of(std::move(*parcel)));
       continue;
     }
@@ -128,7 +149,7 @@ void MqttSession::sayGoodbye() {
   for (sendStatus("down"); unanswered_ > 0; sendStatus("down")) {
     if (Bell::Clock::now() >= deadline) return;
     wait(deadline);
-    takeNews();
+    takeNews(connection_.poll());
   }
   connection_.withdrawWill();
 }

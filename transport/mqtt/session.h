@@ -5,6 +5,7 @@
 
 #include "core/counters.h"
 #include "net/mqtt_connection.h"
+#include "transport/command.h"
 #include "transport/feed.h"
 #include "transport/mqtt/topics.h"
 #include "transport/window.h"
@@ -14,23 +15,18 @@ namespace edge::transport {
 /// Delivery over one connection, from the first message that is not settled.
 class MqttSession {
  public:
-  struct Tallies {
-    Counter& delivered;
-    Counter& publishes;
-    Counter& status_refused;
-  };
-
   MqttSession(net::MqttConnection& connection, net::MqttConnection::Limits limits,
-              const Topics& topics, Feed& feed, Window& window, Tallies tallies);
+              const Topics& topics, Feed& feed, Window& window, const CommandSink& on_command);
   MqttSession(const MqttSession&) = delete;
   MqttSession& operator=(const MqttSession&) = delete;
-  ~MqttSession();
 
-  /// Returns when the agent stops. Throws Error when the connection is of no more use.
-  void run();
+  /// Goes on from the `news` that the broker let us in, and returns when the agent stops. Throws
+  /// Error when the connection is of no more use.
+  void run(net::MqttConnection::News news);
 
  private:
-  void takeNews();
+  void takeNews(net::MqttConnection::News news);
+  void takeCommands(net::MqttConnection::News& news);
   void takeAnswer(const net::MqttConnection::Answer& answer);
   void sendStatus(std::string_view state);
   void sendMessages();
@@ -44,11 +40,14 @@ class MqttSession {
   const Topics& topics_;
   Feed& feed_;
   Window& window_;
-  Tallies tallies_;
+  const CommandSink& on_command_;
+  Counter& delivered_;
+  Counter& publishes_;
   std::size_t unanswered_ = 0;
   Bell::Clock::time_point answer_due_;
   std::string status_sent_;
   bool status_unanswered_ = false;
+  bool subscribed_ = false;
 };
 
 }  // namespace edge::transport
