@@ -25,8 +25,8 @@ std::string_view hintFor(std::string_view line) {
 
 }  // namespace
 
-RecordingFile::RecordingFile(const std::string& path, Context context)
-    : name_(path), context_(std::move(context)), file_(path == "-" ? "/dev/stdin" : path) {
+RecordingFile::RecordingFile(std::string name, std::ifstream file, Context context)
+    : InputFile(std::move(name)), context_(std::move(context)), file_(std::move(file)) {
   fill();
 }
 
@@ -35,29 +35,30 @@ void RecordingFile::fill() {
   while (file_.good() && in_order_.size() + stragglers_.size() < context_.look_ahead) {
     file_.getline(buffer.data(), std::ssize(buffer));
     ++line_number_;
+    bytes_read_ += static_cast<std::uint64_t>(file_.gcount());
     if (file_.fail() && !file_.eof() && !file_.bad()) {
       context_.on_bad_line(
-          fmt::format("{}:{}: longer than {} MiB", name_, line_number_, buffer.size() >> 20));
+          fmt::format("{}:{}: longer than {} MiB", name(), line_number_, buffer.size() >> 20));
       file_.clear();
       file_.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
     } else if (!file_.fail()) {
       take({buffer.data(), static_cast<std::size_t>(file_.gcount() - (file_.eof() ? 0 : 1))});
     }
   }
-  if (!file_.is_open() || file_.bad()) {
-    throw Error(fmt::format("{}: {}", name_, std::generic_category().message(errno)));
+  if (file_.bad()) {
+    throw Error(fmt::format("{}: {}", name(), std::generic_category().message(errno)));
   }
 }
 
 void RecordingFile::take(std::string_view text) {
-  if (line_number_ == 1) text = withoutByteOrderMark(text, name_);
+  if (line_number_ == 1) text = withoutByteOrderMark(text, name());
   if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
   Entry entry{.line_number = line_number_};
   try {
     entry.line = recording::parseLine(text, context_.catalog, context_.readers);
   } catch (const Error& error) {
     context_.on_bad_line(
-        fmt::format("{}:{}: {}{}", name_, line_number_, error.what(), hintFor(text)));
+        fmt::format("{}:{}: {}{}", name(), line_number_, error.what(), hintFor(text)));
     return;
   }
   entry.time = recording::timeOf(entry.line);
@@ -77,6 +78,11 @@ bool RecordingFile::stragglerIsNext() const {
 Time RecordingFile::nextTime() const {
   if (stragglerIsNext()) return stragglers_.front().time;
   return in_order_.empty() ? kNever : in_order_.front().time;
+}
+
+std::uint64_t RecordingFile::bytesDone() const {
+  if (line_number_ == 0) return 0;
+  return bytes_read_ - bytes_read_ / line_number_ * (in_order_.size() + stragglers_.size());
 }
 
 RecordingFile::Entry RecordingFile::next() {

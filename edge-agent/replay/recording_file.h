@@ -3,24 +3,18 @@
 #include <cstdint>
 #include <deque>
 #include <fstream>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/recording/parse.h"
+#include "core/problems.h"
+#include "edge-agent/replay/input_file.h"
 
 namespace edge {
 
 /// One recording, read in the order of its times. Lines of equal time keep the file's order.
-class RecordingFile {
+class RecordingFile final : public InputFile {
  public:
-  struct Entry {
-    Time time;
-    std::uint64_t line_number = 0;
-    recording::Line line;
-  };
-
   struct Context {
     const Catalog& catalog;
     ReaderNames& readers;
@@ -29,27 +23,25 @@ class RecordingFile {
     /// How many lines are read ahead, to put a line that is out of order in its place.
     std::size_t look_ahead = 0;
     /// Takes `file:line: cause` for each line that is skipped.
-    std::function<void(const std::string&)> on_bad_line;
+    ProblemSink on_bad_line;
   };
 
-  /// "-" is standard input. Throws Error when the file cannot be read.
-  RecordingFile(const std::string& path, Context context);
+  /// Throws Error when the file cannot be read.
+  RecordingFile(std::string name, std::ifstream file, Context context);
 
-  const std::string& name() const { return name_; }
-
-  /// The time of the entry that next() gives, or kNever at the end.
-  Time nextTime() const;
-  Entry next();
+  Time nextTime() const override;
+  Entry next() override;
+  std::uint64_t bytesDone() const override;
 
  private:
   void fill();
   void take(std::string_view text);
   bool stragglerIsNext() const;
 
-  std::string name_;
   Context context_;
   std::ifstream file_;
   std::uint64_t line_number_ = 0;
+  std::uint64_t bytes_read_ = 0;
   /// Most lines are in order, and need no heap.
   std::deque<Entry> in_order_;
   std::vector<Entry> stragglers_;

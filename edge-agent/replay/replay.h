@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "core/problems.h"
+#include "edge-agent/exports/options.h"
 #include "edge-agent/pipeline/pipeline.h"
 
 namespace edge {
@@ -19,10 +22,26 @@ struct ReplayTotals {
   std::string first_fault;
 };
 
-/// Feeds `pipeline` the recordings, merged by time, and then lets time run on until nothing is
-/// pending. Bad lines are skipped, and told to `problems` with their place. Throws Error when a
-/// file cannot be read.
-ReplayTotals replayRecordings(std::span<const std::string> paths, Pipeline& pipeline,
-                              const ProblemSink& problems);
+struct ReplayProgress {
+  std::uint64_t lines = 0;
+  /// From 0 to 1; nothing when an input is a pipe.
+  std::optional<double> share;
+};
+
+struct ReplayInputs {
+  /// Recordings and exports. "-" is standard input.
+  std::vector<std::string> paths;
+  exports::Options exports;
+  /// Takes each skipped line with its place, and what else deserves a warning.
+  ProblemSink problems;
+  /// Called every few thousand lines.
+  std::function<void(const ReplayProgress&)> on_progress;
+  /// Whether time runs on after the last line.
+  bool runs_on = true;
+};
+
+/// Feeds `pipeline` the files, merged by time, and then lets time run on until nothing is pending.
+/// Throws Error when a file cannot be read, and before any input when an export is ambiguous.
+ReplayTotals replayFiles(const ReplayInputs& inputs, const Site& site, Pipeline& pipeline);
 
 }  // namespace edge

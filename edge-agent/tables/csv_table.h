@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/calendar.h"
 #include "core/schema.h"
 #include "core/table_change.h"
 
@@ -20,6 +21,8 @@ struct CsvTable {
   Schema schema;
   /// The positions of the columns of its key, if it has one.
   std::vector<std::size_t> key;
+  /// For times without a zone.
+  Calendar calendar;
 
   /// The change that makes the table hold just the file's rows. Its time is kLongAgo, so a pipeline
   /// applies it at its own present. Throws Error, with the file and line.

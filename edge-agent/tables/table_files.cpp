@@ -15,11 +15,7 @@ std::vector<CsvTable> csvTablesOf(const Site& site, const Pipeline& pipeline) {
   const auto folder = std::filesystem::path(site.settings.where().source->name).parent_path();
   std::vector<CsvTable> tables;
   for (const rules::TableFile& declared : pipeline.engine().tableFiles()) {
-    tables.push_back({folder / declared.path, *declared.table, declared.key});
-    if (std::error_code failure; !std::filesystem::is_regular_file(tables.back().file, failure)) {
-      throw Error(declared.where, fmt::format("there is no file {}; paths start at the site file",
-                                              quote(tables.back().file.string())));
-    }
+    tables.push_back({folder / declared.path, *declared.table, declared.key, site.calendar});
   }
   return tables;
 }
@@ -31,9 +27,15 @@ std::vector<std::filesystem::path> filesOf(const std::vector<CsvTable>& tables) 
   return files;
 }
 
+TableChange readFile(const CsvTable& table) {
+  TableChange rows = table.read();
+  rows.id = CommandMemory::kFileId;
+  return rows;
+}
+
 void fillTable(const CsvTable& table, TableChange rows, Pipeline& pipeline) {
   try {
-    pipeline.onObservation(std::move(rows));
+    pipeline.changeTable(std::move(rows));
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", table.file.string(), error.what()));
   }
@@ -42,8 +44,17 @@ void fillTable(const CsvTable& table, TableChange rows, Pipeline& pipeline) {
 }  // namespace
 
 void loadTableFiles(const Site& site, Pipeline& pipeline) {
-  for (const CsvTable& table : csvTablesOf(site, pipeline))
+  const std::vector<rules::TableFile> declared = pipeline.engine().tableFiles();
+  const std::vector<CsvTable> tables = csvTablesOf(site, pipeline);
+  for (std::size_t index = 0; index < tables.size(); ++index) {
+    const CsvTable& table = tables[index];
+    if (std::error_code failure; !std::filesystem::is_regular_file(table.file, failure)) {
+      throw Error(declared[index].where,
+                  fmt::format("there is no file {}; paths start at the site file",
+                              quote(table.file.string())));
+    }
     fillTable(table, table.read(), pipeline);
+  }
 }
 
 TableReloader::TableReloader(const Site& site, Pipeline& pipeline, Counters& counters)
@@ -52,7 +63,18 @@ TableReloader::TableReloader(const Site& site, Pipeline& pipeline, Counters& cou
       refusals_(counters["tables.dropped.bad_file"]),
       tables_(csvTablesOf(site, pipeline)),
       files_(filesOf(tables_)) {
-  loadTableFiles(site, pipeline);
+  std::vector<std::string> names;
+  for (std::size_t table = 0; table < tables_.size(); ++table) {
+    names.push_back(tables_[table].schema.name);
+    try {
+      TableChange rows = readFile(tables_[table]);
+      if (pipeline.tableMemory().wasLoaded(rows)) continue;
+      fillTable(tables_[table], std::move(rows), pipeline);
+    } catch (const Error& error) {
+      keepOldRows(table, error.what());
+    }
+  }
+  pipeline.tableMemory().forgetFilesBut(names);
 }
 
 void TableReloader::start() {
@@ -89,7 +111,7 @@ void TableReloader::watch(const std::stop_token& stop) {
 
 void TableReloader::reread(std::size_t table) {
   try {
-    TableChange change = tables_[table].read();
+    TableChange change = readFile(tables_[table]);
     if (files_.disturbed(table)) return;
     const std::lock_guard lock(mutex_);
     waiting_.insert_or_assign(table, std::move(change));

@@ -21,7 +21,8 @@ void loadTableFiles(const Site& site, Pipeline& pipeline);
 /// one holds up no lamp; a file with a fault leaves its table as it was.
 class TableReloader {
  public:
-  /// Does as loadTableFiles() first. `pipeline` and `counters` outlive it.
+  /// First loads each file that has changed since the pipeline last took it, so that a restart
+  /// undoes no later change to its table. `pipeline` and `counters` outlive it.
   TableReloader(const Site& site, Pipeline& pipeline, Counters& counters);
 
   void start();
