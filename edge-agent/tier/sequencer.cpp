@@ -1,0 +1,145 @@
+#include "edge-agent/tier/sequencer.h"
+
+#include <algorithm>
+
+#include "core/overloaded.h"
+
+namespace edge::tier {
+namespace {
+
+/// A heartbeat can overtake the lines that it counts, which wait for the gateway's disk.
+constexpr Duration kPatienceWithAGap = 500ms;
+constexpr Duration kPatienceWithARequest = 2s;
+/// Of a gateway that is heard all the while, and so is not going to answer.
+constexpr int kMostUnanswered = 10;
+
+}  // namespace
+
+std::size_t Sequencer::take(Notice notice, Time now, std::size_t held) {
+  const bool had_gap = highest_ > position_.seq;
+  const Sequence before = position_.seq;
+  const bool is_answer = std::holds_alternative<Answer>(notice);
+  std::size_t repeats = 0;
+  std::visit(Overloaded{
+                 [&](std::vector<Line>& lines) {
+                   for (Line& line : lines) repeats += takeLine(std::move(line), held) ? 0 : 1;
+                 },
+                 [&](Heartbeat& heartbeat) { takeHeartbeat(std::move(heartbeat)); },
+                 [&](Answer& answer) { repeats = takeAnswer(std::move(answer)); },
+             },
+             notice);
+  is_heard_since_request_ = true;
+  if (!had_gap || position_.seq != before) {
+    unanswered_ = 0;
+    next_request_ = is_answer && had_gap ? now : now + kPatienceWithAGap;
+  }
+  return repeats;
+}
+
+/// A gateway whose store is gone counts from 1 again, in a new run and at a later time.
+void Sequencer::noticeWipe(const std::string& run, Sequence seq, Time time) {
+  if (position_.run.empty() || run == position_.run || seq >= position_.seq ||
+      time <= position_.time)
+    return;
+  if (highest_ > position_.seq) passOver(highest_, true);
+  heartbeats_.clear();
+  highest_ = 0;
+  addStep({run, 0, position_.time}, std::nullopt, 0);
+}
+
+bool Sequencer::takeLine(Line line, std::size_t held) {
+  if (line.seq == 0) return false;
+  noticeWipe(line.run, line.seq - 1, line.time);
+  if (line.seq <= position_.seq || early_.contains(line.seq)) return false;
+  highest_ = std::max(highest_, line.seq);
+  const std::size_t ahead = line.seq == position_.seq + 1 ? 0 : early_.size();
+  if (held + steps_.size() + ahead < room_) early_.emplace(line.seq, std::move(line));
+  passOnWhatFollows();
+  return true;
+}
+
+void Sequencer::takeHeartbeat(Heartbeat heartbeat) {
+  noticeWipe(heartbeat.run, heartbeat.seq, heartbeat.time);
+  if (heartbeat.seq < position_.seq) return;
+  // A crash can take back what an earlier run had counted and not yet committed.
+  if (!heartbeats_.empty() && heartbeats_.back().run != heartbeat.run) {
+    heartbeats_.clear();
+    highest_ = early_.empty() ? 0 : early_.rbegin()->first;
+  }
+  highest_ = std::max(highest_, heartbeat.seq);
+  if (heartbeats_.size() == 2) heartbeats_.pop_back();
+  heartbeats_.push_back(std::move(heartbeat));
+  passOnWhatFollows();
+}
+
+std::size_t Sequencer::takeAnswer(Answer answer) {
+  // It may be for another site server, which stands elsewhere.
+  const bool is_first_contact = position_.run.empty() && position_.seq == 0;
+  if (answer.from == 0 ? !is_first_contact : answer.from > position_.seq + 1) return 0;
+  std::size_t repeats = 0;
+  for (Line& line : answer.lines) {
+    if (line.seq <= position_.seq || line.seq > answer.to) {
+      ++repeats;
+    } else {
+      early_.insert_or_assign(line.seq, std::move(line));
+    }
+  }
+  passOver(answer.to, answer.from != 0);
+  return repeats;
+}
+
+void Sequencer::passOver(Sequence last, bool counts_as_lost) {
+  while (position_.seq < last) {
+    const Sequence gap_end = early_.empty() ? last : std::min(last, early_.begin()->first - 1);
+    if (gap_end > position_.seq) {
+      addStep({position_.run, gap_end, position_.time}, std::nullopt,
+              counts_as_lost ? gap_end - position_.seq : 0);
+    }
+    passOnWhatFollows();
+  }
+}
+
+void Sequencer::passOnWhatFollows() {
+  for (;;) {
+    if (!heartbeats_.empty() && heartbeats_.front().seq <= position_.seq) {
+      Heartbeat& heartbeat = heartbeats_.front();
+      if (heartbeat.seq == position_.seq) {
+        addStep({std::move(heartbeat.run), position_.seq, heartbeat.time}, std::nullopt, 0);
+        steps_.back().devices_down = std::move(heartbeat.down);
+      }
+      heartbeats_.pop_front();
+    } else if (!early_.empty() && early_.begin()->first == position_.seq + 1) {
+      Line line = std::move(early_.extract(early_.begin()).mapped());
+      Position next{line.run, line.seq, line.time};
+      addStep(std::move(next), std::move(line), 0);
+    } else {
+      return;
+    }
+  }
+}
+
+void Sequencer::addStep(Position next, std::optional<Line> line, std::uint64_t lost) {
+  const bool restarted = !position_.run.empty() && next.run != position_.run;
+  position_ = std::move(next);
+  steps_.push_back({position_, std::move(line), lost, restarted});
+}
+
+std::optional<Request> Sequencer::request(Time now, std::size_t held) {
+  if (highest_ <= position_.seq || now < next_request_ || !is_heard_since_request_ ||
+      held + steps_.size() >= room_ / 2) {
+    return std::nullopt;
+  }
+  const Sequence last = early_.empty() ? highest_ : early_.begin()->first - 1;
+  const bool is_first_contact = position_.run.empty() && position_.seq == 0;
+  if (unanswered_ == kMostUnanswered) {
+    unanswered_ = 0;
+    passOver(last, !is_first_contact);
+    return std::nullopt;
+  }
+  ++unanswered_;
+  is_heard_since_request_ = false;
+  next_request_ = now + kPatienceWithARequest;
+  return Request{is_first_contact ? 0 : position_.seq + 1, last, position_.time};
+}
+
+}  // namespace edge::tier
