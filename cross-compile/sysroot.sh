@@ -6,21 +6,36 @@ os_release() {
   sed -n "s/^$1=//p" /etc/os-release | tr -d '"'
 }
 
-# One field of apt's package lists for the host's own release, leaving out third-party sources.
-host_apt_field() {
-  local origin
+# The host's own sources as lines of sources.list, with security updates and no third party's.
+host_sources() {
+  local origin release
   origin=$(os_release ID)
-  apt-get indextargets --format "\$($1)" 'Created-By: Packages' "Origin: ${origin^}" \
-    "Release: $(host_apt_release)" | awk '!seen[$0]++'
+  release=$(os_release VERSION_CODENAME)
+  # shellcheck disable=SC2016 # apt expands these.
+  apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    'Created-By: Packages' "Origin: ${origin^}" |
+    grep -E " ($release|(old)*stable)(-security|-updates)? " | sort -u
 }
 
-# As the host's sources spell it, which may be `stable`.
-host_apt_release() {
-  local origin
-  origin=$(os_release ID)
-  # shellcheck disable=SC2016 # apt expands this.
-  apt-get indextargets --format '$(RELEASE)' "Origin: ${origin^}" \
-    "Codename: $(os_release VERSION_CODENAME)" | sort | sed -n 1p
+# bootstrap ARCH ROOT [MMDEBSTRAP OPTION...] makes a root of the host's release, or of
+# `other_release` if that is set.
+bootstrap() {
+  local arch=$1 root=$2 release options=() sources line
+  shift 2
+  release=$(os_release VERSION_CODENAME)
+  [[ -n $(host_sources) ]] || as_root apt-get update -qq
+  sources=${EDGE_MIRROR:-$(host_sources)} ||
+    fail "apt has no source for this release; name a mirror in EDGE_MIRROR"
+  if [[ -n ${other_release:-} ]]; then
+    release=$other_release
+    sources=${EDGE_OLD_MIRROR:-$(grep -o -m1 '[a-z]*://[^ ]*' <(grep -v security <<<"$sources"))}
+  fi
+  mapfile -t sources <<<"$sources"
+  # mmdebstrap does not read the host's settings, such as its proxy.
+  while IFS= read -r line; do
+    options+=(--aptopt="$line")
+  done < <(apt-config dump --no-empty | grep -E '^Acquire::(https?::|Check-|Retries)')
+  mmdebstrap --quiet --architectures="$arch" "${options[@]}" "$@" "$release" "$root" "${sources[@]}"
 }
 
 # Links such as libm.so are absolute, and would lead to the host's files.
@@ -33,24 +48,18 @@ make_links_relative() {
   [[ -e $root/lib ]] || ln -s usr/lib "$root/lib"
 }
 
+# The .deb files stay in the root's var/cache/apt/archives.
 unpack_packages() {
-  local root=$1 arch=$2 mirror mode=chrootless package packages=() options=() line
+  local root=$1 arch=$2 mode=chrootless package packages=()
   shift 2
-  [[ -n $(host_apt_release) ]] || as_root apt-get update -qq
-  mirror=${EDGE_MIRROR:-$(host_apt_field REPO_URI | sed -n 1p)}
-  [[ -n $mirror ]] || fail "apt has no source for this release; name a mirror in EDGE_MIRROR"
   for package in "$@"; do
     packages+=("$(first_available "$package")")
   done
-  # mmdebstrap does not read the host's settings, such as its proxy.
-  while IFS= read -r line; do
-    options+=(--aptopt="$line")
-  done < <(apt-config dump --no-empty | grep -E '^Acquire::(https?::|Check-|Retries)')
   ((EUID != 0)) || mode=root
-  mmdebstrap --quiet --mode="$mode" --variant=extract --architectures="$arch" \
-    --components="$(host_apt_field COMPONENT | xargs)" --include="${packages[*]}" \
-    "${options[@]}" "$(os_release VERSION_CODENAME)" "$root" "$mirror" ||
+  bootstrap "$arch" "$root" --mode="$mode" --variant=extract --include="${packages[*]}" \
+    --skip=cleanup/apt/cache ||
     fail "cannot get $arch packages from that mirror; another can be named in EDGE_MIRROR"
+  make_links_relative "$root"
 }
 
 # Does nothing if `root` was made from the same list of packages.
@@ -62,7 +71,6 @@ make_sysroot() {
   rm -rf "$root"
   mkdir -p "$root"
   unpack_packages "$root" "$arch" "${packages[@]}"
-  make_links_relative "$root"
   # Last, so that an interrupted run is not taken for a finished one.
   echo "${packages[*]}" >"$root/.packages"
 }
