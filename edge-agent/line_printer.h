@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "edge-agent/pipeline/results.h"
@@ -11,6 +12,9 @@ namespace edge {
 void printLine(std::string_view line);
 /// Throws Error if any line could not be written, as on a full disk.
 void flushLines();
+
+/// As JSON, without the newline. `time` is UTC.
+std::string lineOf(const OutputChange& change, Time time);
 
 /// Prints what would leave the agent as JSON Lines, and logs problems.
 class LinePrinter final : public Results {

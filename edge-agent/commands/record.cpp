@@ -59,6 +59,7 @@ int recordSite(const RecordOptions& options) {
   }
 
   printer.onObservation(ClockChange{currentTime(), ClockChange::What::kStart});
+  intake.beGuest();
   intake.start();
   while (!stop.token().stop_requested()) intake.poll(kNever, stop.token());
   intake.stop();

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "edge-agent/commands/commands.h"
 #include "edge-agent/line_printer.h"
+#include "edge-agent/replay/progress_line.h"
 #include "edge-agent/tables/table_files.h"
 
 namespace edge::commands {
@@ -16,7 +17,7 @@ namespace {
 
 struct ReplayOptions {
   std::string site_file;
-  std::vector<std::string> recordings;
+  ReplayInputs inputs;
   std::vector<std::string> show;
   bool counters = false;
 };
@@ -63,14 +64,19 @@ int replaySite(const ReplayOptions& options) {
   const Site site = Site::load(options.site_file);
   Counters counters;
   LinePrinter printer;
-  Pipeline pipeline(site, kReplayRunId, printer, counters);
+  Pipeline pipeline(site, kReplayRunId, printer, counters, {{.stopwatch = readStopwatch}});
+  pipeline.allowWorkers();
   StreamPrinter stream_printer(pipeline);
   if (!options.show.empty()) printer.shown = showStreams(options.show, pipeline, stream_printer);
   for (const std::string& warning : pipeline.warnings()) log::warning("{}", warning);
 
   tables::loadTableFiles(site, pipeline);
-  const ReplayTotals totals = replayRecordings(
-      options.recordings, pipeline, [&](std::string_view line) { printer.onProblem(line); });
+  ProgressLine progress;
+  ReplayInputs inputs = options.inputs;
+  inputs.problems = [&](std::string_view line) { printer.onProblem(line); };
+  inputs.on_progress = [&](const ReplayProgress& now) { progress.show(now); };
+  const ReplayTotals totals = replayFiles(inputs, site, pipeline);
+  progress.clear();
   flushLines();
   counters["replay.dropped.bad_line"].add(totals.bad_lines);
   if (options.counters) {
@@ -88,9 +94,17 @@ int replaySite(const ReplayOptions& options) {
 void declareReplay(Command command) {
   auto options = std::make_shared<ReplayOptions>();
   command.add("SITE", options->site_file, "The site file");
-  command.add("FILE", options->recordings, "Recordings, merged by time; - is standard input");
+  command.add("FILE", options->inputs.paths,
+              "Recordings and CSV exports, merged by time; - is standard input");
   command.add("--show", options->show, "Streams and rules to print, instead of epcis,alert,output");
   command.add("--counters", options->counters, "Print the counters on standard error at the end");
+  exports::Options& csv = options->inputs.exports;
+  command.add("--reader", csv.reader, "CSV: the site's reader that made the reads");
+  command.add("--columns", csv.columns, "CSV: FIELD=HEADING or FIELD=NUMBER, as in epc=Tag,time=1");
+  command.add("--stream", csv.stream, "CSV: the stream of the rows, if the headings leave it open");
+  command.add("--dates", csv.dates, "CSV: day-first or month-first, for a date like 02/03/2026");
+  command.add("--time-zone", csv.time_zone, "CSV: a name or offset for times without a zone");
+  command.add("--start", csv.start, "CSV: the time of rows that have none, or count seconds");
   command.onRun([options] { return replaySite(*options); });
 }
 

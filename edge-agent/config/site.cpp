@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <glob.h>
 
+#include <algorithm>
 #include <set>
+#include <thread>
 
 #include "core/source_file.h"
 #include "core/text.h"
@@ -13,8 +15,10 @@ namespace edge {
 namespace {
 
 constexpr std::string_view kWildcards = "*?[";
+/// What one thread must still do for all of them leaves little to gain from more.
+constexpr std::size_t kUsualMostWorkers = 8;
 
-/// The files that `pattern` names, sorted. The site's own folder is taken literally.
+/// The files that `pattern` names, sorted. The folder of the file that has it is taken literally.
 std::vector<std::filesystem::path> matchFiles(const Setting& pattern) {
   std::string folder;
   for (const char letter :
@@ -54,12 +58,15 @@ void loadRuleFiles(Site& site, const Setting& patterns) {
 }
 
 void readAgentTable(Site& site, const Setting& agent) {
-  agent.allowOnly({"id", "data_dir", "time_zone", "rules", "max_delay", "forward"});
+  agent.allowOnly({"id", "data_dir", "time_zone", "rules", "max_delay", "forward", "workers"});
   site.agent_id = agent["id"].text();
   if (!isPublishableName(site.agent_id))
     agent["id"].fail("must be 1 to 64 letters, digits, _ or -");
   if (const auto given = agent["data_dir"]) site.data_dir = given.path();
   if (const auto given = agent["max_delay"]) site.max_delay = given.duration(0s, 1min);
+  site.workers = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, kUsualMostWorkers);
+  if (const auto given = agent["workers"])
+    site.workers = static_cast<std::size_t>(given.integer(1, 64));
   if (const auto given = agent["time_zone"]) {
     const auto calendar = Calendar::inZone(given.text());
     if (!calendar) {
@@ -80,8 +87,15 @@ void warnOfSharedAddresses(Site& site) {
   }
 }
 
-std::string hashOf(const Source& site_file, const Site& site) {
-  std::vector<Value> texts{Value::ofText(site_file.text)};
+void readHttpTable(Site& site, const Setting& table) {
+  const HttpSettings& http = site.http.emplace(HttpSettings::from(table));
+  if (!http.isLoopback() && !http.tls) {
+    warn(site, table["listen"], "without cert_file, tokens cross the network unencrypted");
+  }
+}
+
+std::string hashOf(const Site& site) {
+  std::vector<Value> texts{Value::ofText(std::to_string(site.settings.digest()))};
   for (const auto& file : site.rule_files) texts.push_back(Value::ofText(file->text));
   return fmt::format("{:016x}", Value::ofList(std::move(texts)).hash());
 }
@@ -89,22 +103,30 @@ std::string hashOf(const Source& site_file, const Site& site) {
 }  // namespace
 
 Site Site::load(const std::filesystem::path& file) {
-  const auto source = loadSource(file);
-  Site site{.settings = Setting::parse(source), .data_dir = file.parent_path() / "state"};
+  Site site{.settings = Setting::load(file), .data_dir = file.parent_path() / "state"};
   const Setting& root = site.settings;
   root.allowOnly({"agent", "readers", "zones", "portals", "cleaning", "filters", "repair", "routes",
-                  "links", "sensors", "outputs", "epcis", "uplinks", "http"});
+                  "links", "sensors", "outputs", "epcis", "uplinks", "store", "http", "gateways"});
   readAgentTable(site, root["agent"]);
+  site.store = store::Limits::from(root["store"]);
 
   for (const Setting& reader : root["readers"].namedEntries()) site.readers.intern(reader.name());
   if (site.readers.size() > 0) site.readers.closeToPorts();
   warnOfSharedAddresses(site);
 
-  if (const auto http = root["http"]) {
-    http.allowOnly({"listen"});
-    warn(site, http, "[http] has no effect: this version has no console or HTTP API");
+  if (const auto http = root["http"]) readHttpTable(site, http);
+  site.hash = hashOf(site);
+  return site;
+}
+
+Site Site::withAddedRules(std::vector<AddedRule> rules) const {
+  Site site = *this;
+  for (const AddedRule& former : added_rules) std::erase(site.rule_files, former.source);
+  site.added_rules = std::move(rules);
+  for (const AddedRule& rule : site.added_rules) {
+    if (rule.fault.empty()) site.rule_files.push_back(rule.source);
   }
-  site.hash = hashOf(*source, site);
+  site.hash = hashOf(site);
   return site;
 }
 

@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <unordered_map>
-
 #include "core/value_json.h"
 #include "edge-agent/pipeline/emit_arguments.h"
 
@@ -47,15 +45,19 @@ Json alertJson(const std::string& rule, const Schema& row, const Match& match,
 
 class AlertEmitter final : public Emitter {
  public:
-  AlertEmitter(const EmitClause& clause, Publisher& publisher)
+  AlertEmitter(const EmitClause& clause, std::size_t ordinal, Publisher& publisher,
+               RaisedAlerts& raised)
       : rule_(clause.rule),
+        ordinal_(ordinal),
         row_(*clause.row),
         publisher_(publisher),
+        raised_(raised),
         severity_(clause, "severity", Kind::kText),
         key_(clause, "key", Kind::kNull),
         message_(clause, "message", Kind::kText) {}
 
   void emit(const Match& match) override {
+    if (publisher_.isMuted()) return;
     Json alert = alertJson(rule_, row_, match, publisher_);
     if (const Value given = severity_.of(match); !given.isNull()) alert["severity"] = given.text();
     if (const Value given = message_.of(match); !given.isNull()) alert["message"] = given.text();
@@ -66,31 +68,51 @@ class AlertEmitter final : public Emitter {
     publisher_.publish(match.row.time, {Message::Type::kAlert, rule_, dumpJson(alert)});
   }
 
+  void confirm(const Match& raise) override {
+    if (!raised_.confirm(subjectOf(raise))) emit(raise);
+  }
+
  private:
+  RaisedAlerts::Subject subjectOf(const Match& match) const {
+    return RaisedAlerts::subjectOf(rule_, ordinal_, match.key);
+  }
+
   void pairWithRaise(const Match& match, Json& alert) {
-    const Value subject = Value::ofList({match.key.begin(), match.key.end()});
     if (match.state == Match::State::kRaised) {
-      raised_.insert_or_assign(subject, alert["id"].get<std::string>());
-    } else if (const auto raise = raised_.extract(subject)) {
-      alert["clears"] = raise.mapped();
+      raised_.raise(subjectOf(match), dumpJson(alert));
+    } else if (const auto raise = raised_.clear(subjectOf(match))) {
+      alert["clears"] = Json::parse(*raise)["id"];
     }
   }
 
   std::string rule_;
+  std::size_t ordinal_;
   const Schema& row_;
   Publisher& publisher_;
+  RaisedAlerts& raised_;
   NamedArgument severity_;
   NamedArgument key_;
   NamedArgument message_;
-  /// The id of each alert that stands raised. The rule's memory budget bounds their number.
-  std::unordered_map<Value, std::string, Value::Hash> raised_;
 };
 
 }  // namespace
 
-std::unique_ptr<Emitter> makeAlertEmitter(const EmitClause& clause, Publisher& publisher) {
+std::unique_ptr<Emitter> makeAlertEmitter(const EmitClause& clause, std::size_t ordinal,
+                                          Publisher& publisher, RaisedAlerts& raised) {
   NamedArgument::allowOnly(clause, {"severity", "key", "message"});
-  return std::make_unique<AlertEmitter>(clause, publisher);
+  return std::make_unique<AlertEmitter>(clause, ordinal, publisher, raised);
+}
+
+void clearOrphanedAlert(const std::string& raise, Time now, Publisher& publisher) {
+  Json alert = Json::parse(raise);
+  alert["clears"] = alert["id"];
+  alert["id"] = publisher.nextId();
+  alert["time"] = alert["end"] = publisher.calendar().format(now);
+  alert["state"] = "cleared";
+  alert["uncertain"] = true;
+  alert["message"] = "the rule has changed, is gone, or has lost the state behind this alert";
+  publisher.publish(now,
+                    {Message::Type::kAlert, alert["rule"].get<std::string>(), dumpJson(alert)});
 }
 
 void alertInvalidEvent(const std::string& rule, const Schema& row, const Match& match,

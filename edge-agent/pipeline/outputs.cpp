@@ -17,8 +17,9 @@ constexpr Duration kLongestHold = 24h;
 
 class Outputs::OutputEmitter final : public Emitter {
  public:
-  OutputEmitter(const EmitClause& clause, Outputs& outputs)
+  OutputEmitter(const EmitClause& clause, Outputs& outputs, const Publisher& publisher)
       : outputs_(outputs),
+        publisher_(publisher),
         name_(clause, "name", Kind::kText),
         hold_(clause, "hold", Kind::kDuration) {
     const EmitArgument* name = name_.in(clause);
@@ -31,6 +32,7 @@ class Outputs::OutputEmitter final : public Emitter {
   }
 
   void emit(const Match& match) override {
+    if (publisher_.isMuted()) return;
     const Value name = name_.of(match);
     if (match.row.uncertain || match.state == Match::State::kCleared || name.isNull()) return;
     const Value hold = hold_.of(match);
@@ -40,6 +42,7 @@ class Outputs::OutputEmitter final : public Emitter {
 
  private:
   Outputs& outputs_;
+  const Publisher& publisher_;
   NamedArgument name_;
   NamedArgument hold_;
 };
@@ -48,20 +51,24 @@ Outputs::Outputs(const Setting& tables, ReaderNames& readers, const Calendar& ca
                  Results& results, Counters& counters)
     : calendar_(calendar), results_(results), unknown_(counters["outputs.dropped.unknown_name"]) {
   for (const Setting& table : tables.namedEntries()) {
-    table.allowOnly({"port", "group", "priority"});
+    table.allowOnly({"port", "group", "priority", "safe", "active_low"});
     Output output{table.name(),
                   table["port"].parsedBy([&](auto& text) { return readers.port(text); })};
     if (const auto given = table["group"]) output.group = given.text();
     if (const auto given = table["priority"]) output.priority = given.integer(-1000, 1000);
+    if (const auto given = table["safe"]) output.safe_on = given.choice({"off", "on"}) == 1;
+    if (const auto given = table["active_low"]) output.active_low = given.boolean();
+    output.on = output.safe_on;
     const auto twin = std::ranges::find(outputs_, output.port, &Output::port);
     if (twin != outputs_.end()) table["port"].fail("is also the port of " + quote(twin->name));
     outputs_.push_back(std::move(output));
   }
 }
 
-std::unique_ptr<Emitter> Outputs::makeEmitter(const EmitClause& clause) {
+std::unique_ptr<Emitter> Outputs::makeEmitter(const EmitClause& clause,
+                                              const Publisher& publisher) {
   NamedArgument::allowOnly(clause, {"name", "hold"});
-  return std::make_unique<OutputEmitter>(clause, *this);
+  return std::make_unique<OutputEmitter>(clause, *this, publisher);
 }
 
 Outputs::Output* Outputs::find(std::string_view name) {
@@ -86,13 +93,15 @@ void Outputs::hold(std::string_view name, Time now, Duration length) {
   }
   advanceTo(now - 1us);
   output->active_until = std::max(output->active_until, now + length);
+  for (Output& other : outputs_) other.driven |= &other == output || other.sharesGroupWith(*output);
   switchAt(now);
 }
 
-bool Outputs::wins(const Output& output, Time now) const {
+bool Outputs::shouldBeOn(const Output& output, Time now) const {
+  if (!output.driven) return output.safe_on;
   return output.active_until > now && std::ranges::none_of(outputs_, [&](const Output& rival) {
-           return !output.group.empty() && rival.group == output.group &&
-                  rival.active_until > now && rival.priority > output.priority;
+           return rival.sharesGroupWith(output) && rival.active_until > now &&
+                  rival.priority > output.priority;
          });
 }
 
@@ -100,7 +109,7 @@ void Outputs::switchAt(Time now) {
   // Off before on, so that red and green are never lit together.
   for (const bool state : {false, true}) {
     for (Output& output : outputs_) {
-      if (output.on != state && wins(output, now) == state) set(output, state, now);
+      if (output.on != state && shouldBeOn(output, now) == state) set(output, state, now);
     }
   }
   next_deadline_ = kNever;
@@ -109,17 +118,47 @@ void Outputs::switchAt(Time now) {
   }
 }
 
-void Outputs::switchAllOff(Time now) {
+void Outputs::makeAllSafe(Time now) {
   for (Output& output : outputs_) {
+    output.driven = false;
     output.active_until = kLongAgo;
-    set(output, false, now);
+    output.on.reset();
   }
-  next_deadline_ = kNever;
+  switchAt(now);
+}
+
+void Outputs::takeOver(Outputs& old, Time now) {
+  old.advanceTo(now);
+  for (Output& before : old.outputs_) {
+    if (std::ranges::find(outputs_, before.port, &Output::port) == outputs_.end()) {
+      old.set(before, before.safe_on, now);
+    }
+  }
+  for (Output& output : outputs_) {
+    output.on.reset();
+    const Output* before = old.find(output.name);
+    if (before == nullptr) continue;
+    output.driven = before->driven;
+    output.active_until = before->active_until;
+    if (before->port == output.port && before->active_low == output.active_low) {
+      output.on = before->on;
+    }
+  }
+  // A newcomer to a group that is in use must not be lit beside the winner.
+  for (Output& output : outputs_) {
+    output.driven |= std::ranges::any_of(outputs_, [&](const Output& other) {
+      return other.driven && other.sharesGroupWith(output);
+    });
+  }
+  old.outputs_.clear();
+  old.next_deadline_ = kNever;
+  switchAt(now);
 }
 
 void Outputs::set(Output& output, bool state, Time now) {
   output.on = state;
-  results_.onOutput(calendar_.toUtc(now), {output.name, output.port, state});
+  results_.onOutput(calendar_.toUtc(now),
+                    {output.name, output.port, state, state != output.active_low});
 }
 
 }  // namespace edge

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/emit.h"
 #include "core/reader_names.h"
 #include "core/settings.h"
+#include "edge-agent/pipeline/publisher.h"
 #include "edge-agent/pipeline/results.h"
 
 namespace edge {
@@ -22,7 +24,10 @@ class Outputs {
           Counters& counters);
 
   /// `EMIT Output (name = ..., hold = ...)`. Throws Error.
-  std::unique_ptr<Emitter> makeEmitter(const EmitClause& clause);
+  std::unique_ptr<Emitter> makeEmitter(const EmitClause& clause, const Publisher& publisher);
+
+  /// Keeps an output active for at least `length` from `now`. An unknown name is counted and told.
+  void hold(std::string_view name, Time now, Duration length);
 
   /// Ends the holds that are over by `now`.
   void advanceTo(Time now) {
@@ -30,8 +35,13 @@ class Outputs {
   }
   Time nextDeadline() const { return next_deadline_; }
 
-  /// Switches every output off, whatever it is thought to be.
-  void switchAllOff(Time now);
+  /// Ends every hold and sets every output to its safe state, whatever it is thought to be.
+  void makeAllSafe(Time now);
+
+  /// For a reload, in the place of makeAllSafe(): goes on with the holds of `old`, by name, and
+  /// leaves each port that is no longer an output in its safe state. Only what changes is switched.
+  /// Both must number the readers alike.
+  void takeOver(Outputs& old, Time now);
 
  private:
   class OutputEmitter;
@@ -42,14 +52,23 @@ class Outputs {
     /// Empty when it stands alone.
     std::string group;
     std::int64_t priority = 0;
+    bool safe_on = false;
+    bool active_low = false;
+
+    /// False until a rule holds it or another of its group. So long it stays in its safe state.
+    bool driven = false;
     Time active_until = kLongAgo;
-    bool on = false;
+    /// Nothing while the port may be in either state.
+    std::optional<bool> on;
+
+    bool sharesGroupWith(const Output& other) const {
+      return !group.empty() && group == other.group;
+    }
   };
 
   Output* find(std::string_view name);
   std::string unknownOutput(std::string_view name) const;
-  void hold(std::string_view name, Time now, Duration length);
-  bool wins(const Output& output, Time now) const;
+  bool shouldBeOn(const Output& output, Time now) const;
   void switchAt(Time now);
   void set(Output& output, bool state, Time now);
 

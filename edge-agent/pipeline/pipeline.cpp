@@ -4,92 +4,67 @@
 
 #include <algorithm>
 
+#include "core/convert.h"
 #include "core/overloaded.h"
 #include "core/raw_events.h"
-#include "core/text.h"
+#include "edge-agent/pipeline/alerts.h"
 
 namespace edge {
-namespace {
-
-ProblemSink problemsTo(Results& results) {
-  return [&results](std::string_view line) { results.onProblem(line); };
-}
-
-/// A site that declares none of a kind is for recordings, which may have any.
-std::map<std::string, std::vector<std::string>> knownValuesOf(const Site& site) {
-  std::map<std::string, std::vector<std::string>> known{{"direction", {"in", "out"}}};
-  for (const std::string field : {"portal", "zone", "reader"}) {
-    for (const auto& entry : site.settings[field + "s"].entries())
-      known[field].push_back(entry.name());
-  }
-  return known;
-}
-
-/// A recorded event has only the name of its zone or portal.
-PlaceId placeNamedIn(const Event& event, const Schema& schema, const std::vector<Place>& places) {
-  auto field = schema.find("portal");
-  if (!field) field = schema.find("zone");
-  if (!field || event.fields[*field].isNull()) return PlaceId::kNowhere;
-  const auto place = std::ranges::find(places, event.fields[*field].text(), &Place::name);
-  return place == places.end() ? PlaceId::kNowhere : static_cast<PlaceId>(place - places.begin());
-}
-
-}  // namespace
 
 Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results,
                    Counters& counters)
-    : reads_(counters["pipeline.reads"]),
+    : Pipeline(site, run_id, results, counters, {}) {}
+
+Pipeline::Pipeline(const Site& site, const std::string& run_id, Results& results,
+                   Counters& counters, const Options& options)
+    : results_(results),
+      counters_(counters),
+      misfits_(counters["pipeline.dropped.misfit"]),
+      reads_(counters["pipeline.reads"]),
       cleaned_events_(counters["pipeline.cleaned_events"]),
+      run_id_(run_id),
+      rule_options_(options.rules),
+      settings_(site.settings),
+      workers_(site.workers),
       readers_(site.readers),
-      calendar_(site.calendar),
-      cleaner_(site.settings, {readers_, counters, *this, problemsTo(results), run_id}),
-      profile_(site.settings["epcis"], cleaner_.places(), calendar_),
-      publisher_({site.agent_id, run_id}, catalog_, calendar_, results, counters),
-      outputs_(site.settings["outputs"], readers_, calendar_, results, counters),
-      targets_(profile_, publisher_, outputs_, [this](const epcis::Packing& it) { onPacking(it); }),
-      engine_(site.rule_files,
-              {catalog_, targets_, calendar_, counters, problemsTo(results), knownValuesOf(site)}),
-      warnings_(site.warnings) {
-  warnings_.insert(warnings_.end(), engine_.warnings().begin(), engine_.warnings().end());
-  for (const char* shown : {"epcis", "alert", "output"}) {
-    if (!catalog_.find(shown)) continue;
-    warnings_.push_back(fmt::format(
-        "a stream or rule called '{0}' hides what replay --show {0} would print", shown));
-  }
-  cleaner_.wantEvidence(engine_.wants(stream::kEvidence));
-  engine_.watchContents(
-      [this](const Epc& child, const Epc& parent) { cleaner_.setParent(child, parent); });
-  forward(site.settings["agent"]["forward"]);
+      calendar_(options.calendar),
+      publisher_({site.agent_id, run_id}, calendar_, results, counters) {
+  calendar_.takeZoneOf(site.calendar);
+  cleaner_ = makeCleaner(settings_);
+  rules_ = makeRules(site, *cleaner_);
+  cleaner_->wantEvidence(rules_->readsEvidence());
+  feeds_.configure(settings_);
+}
+
+std::unique_ptr<cleaning::Cleaner> Pipeline::makeCleaner(const Setting& settings) {
+  return std::make_unique<cleaning::Cleaner>(
+      settings, cleaning::Cleaner::Context{
+                    readers_, counters_, *this,
+                    [this](std::string_view line) { results_.onProblem(line); }, run_id_});
+}
+
+std::unique_ptr<RuleSet> Pipeline::makeRules(const Site& site, const cleaning::Cleaner& cleaner) {
+  auto rules = std::make_unique<RuleSet>(site,
+                                         RuleSet::Context{cleaner.places(), readers_, calendar_,
+                                                          publisher_, raised_, results_, counters_},
+                                         rule_options_);
+  rules->engine().watchContents(
+      [this](const Epc& child, const Epc& parent) { cleaner_->setParent(child, parent); });
+  return rules;
 }
 
 void Pipeline::listen(StreamId stream, EventSink& sink) {
-  engine_.listen(stream, sink);
-  if (stream == stream::kEvidence) cleaner_.wantEvidence(true);
-}
-
-void Pipeline::forward(const Setting& names) {
-  std::vector<StreamId> forwarded;
-  for (const Setting& name : names.items()) {
-    const auto stream = catalog_.find(name.text());
-    if (!stream) {
-      name.fail(fmt::format("there is no stream or rule {}{}", quote(name.text()),
-                            didYouMean(name.text(), catalog_.names())));
-    }
-    if (!isPublishableName(name.text()))
-      name.fail("the name of a topic must be letters, digits, _ or -");
-    if (std::ranges::find(forwarded, *stream) != forwarded.end()) continue;
-    forwarded.push_back(*stream);
-    listen(*stream, publisher_);
-  }
+  rules_->engine().listen(stream, sink);
+  if (stream == stream::kEvidence) cleaner_->wantEvidence(true);
 }
 
 void Pipeline::onReads(std::span<const Read> reads) {
   reads_.add(reads.size());
-  const bool rules_want_reads = engine_.wants(stream::kRead);
+  const bool rules_want_reads = engine().wants(stream::kRead);
   while (!reads.empty()) {
     advanceTo(reads.front().time);
     // A batch ends at the next timer, which may change a table that cleaning consults.
-    const Time timer = nextRuleDeadline();
+    const Time timer = rules_->nextDeadline();
     std::size_t count = 1;
     if (rules_want_reads) {
       pushRead(reads.front());
@@ -98,9 +73,18 @@ void Pipeline::onReads(std::span<const Read> reads) {
         now_ = std::max(now_, reads[count].time);
       }
     }
-    cleaner_.onReads(reads.first(count));
+    cleaner_->onReads(reads.first(count));
     reads = reads.subspan(count);
   }
+  rules_->advanceTo(now_);
+}
+
+void Pipeline::push(const Event& event) {
+  if (journal_ != nullptr && event.stream != stream::kRead &&
+      (event.stream != stream::kEvidence || rules_->readsEvidence())) {
+    journal_->onEvent(event, catalog());
+  }
+  rules_->engine().push(event);
 }
 
 void Pipeline::pushRead(const Read& read) {
@@ -113,7 +97,19 @@ void Pipeline::pushRead(const Read& read) {
 void Pipeline::pushRaw(StreamId stream, Time happened, std::span<const Value> fields) {
   Event event = rawEvent(stream, happened, fields);
   event.time = now_;
-  engine_.push(event);
+  push(event);
+}
+
+void Pipeline::pushNamed(const NamedEvent& named) {
+  try {
+    const auto stream = findInput(catalog(), named.stream);
+    if (!stream || catalog().isBuiltIn(*stream)) throw Error("no rule file declares it");
+    pushRaw(*stream, named.time, convertFields(named.fields, catalog()[*stream], calendar_));
+  } catch (const Error& error) {
+    misfits_.add();
+    results_.onProblem(fmt::format("an event of the stream {} was dropped: {}", quote(named.stream),
+                                   error.what()));
+  }
 }
 
 void Pipeline::onObservation(const Observation& observation) {
@@ -121,61 +117,75 @@ void Pipeline::onObservation(const Observation& observation) {
   std::visit(Overloaded{
                  [&](const Input& input) {
                    pushRaw(stream::kInput, input.time, fieldsOf(input, readers_));
-                   cleaner_.onInput(input);
+                   cleaner_->onInput(input);
                  },
                  [&](const Reading& reading) {
                    pushRaw(stream::kReading, reading.time, fieldsOf(reading));
-                   cleaner_.onReading(reading);
+                   cleaner_->onReading(reading);
                  },
                  [&](const Health& health) {
                    pushRaw(stream::kHealth, health.time, fieldsOf(health));
-                   cleaner_.onHealth(health);
+                   cleaner_->onHealth(health);
+                   feeds_.onHealth(health);
                    noteImpairments();
                  },
                  [&](const ClockChange& change) { onClock(change); },
-                 [&](const TableChange& change) { engine_.apply(change); },
+                 [&](const TableChange& change) { changeTable(change); },
+                 [&](const NamedEvent& named) { pushNamed(named); },
                  [&](const OwnedEvent& owned) {
                    Event event = owned.view();
                    event.time = now_;
-                   if (catalog_.isBuiltIn(event.stream)) {
-                     event.place = placeNamedIn(event, catalog_[event.stream], cleaner_.places());
-                   }
-                   engine_.push(event);
+                   event.place = rules_->placeNamedIn(event);
+                   push(event);
                  },
              },
              observation);
 }
 
+void Pipeline::changeTable(TableChange change) {
+  change.time = rules_->now();
+  applyChange(change);
+  // What comes before the first start is in that start's snapshot.
+  if (journal_ != nullptr && change.time > kLongAgo) journal_->onTableChange(change);
+}
+
+void Pipeline::applyChange(const TableChange& change) {
+  rules_->engine().apply(change);
+  table_memory_.remember(change);
+}
+
 void Pipeline::onClock(const ClockChange& change) {
-  if (change.what == ClockChange::What::kStep) calendar_.step(change.step);
-  cleaner_.onClock(change);
+  if (change.what == ClockChange::What::kStep) {
+    Calendar stepped = calendar_;
+    stepped.step(change.step);
+    setCalendar(stepped);
+  }
+  cleaner_->onClock(change);
   noteImpairments();
 }
 
-void Pipeline::onPacking(const epcis::Packing& packing) {
-  if (packing.action == epcis::Packing::Action::kDelete) {
-    engine_.unpack(packing.parent, packing.children);
-  } else {
-    engine_.pack(packing.parent, packing.children);
-  }
-}
-
 void Pipeline::noteImpairments() {
-  for (StreamId stream{}; catalog_.isBuiltIn(stream); stream = StreamId(indexOf(stream) + 1)) {
-    engine_.setImpaired(stream, cleaner_.isImpaired(stream));
+  Impaired impaired = feeds_.impaired();
+  for (StreamId stream{}; catalog().isBuiltIn(stream); stream = StreamId(indexOf(stream) + 1)) {
+    if (!feeds_.hasGateways() && cleaner_->isImpaired(stream))
+      impaired.built_in |= 1U << indexOf(stream);
   }
+  if (impaired == impaired_) return;
+  rules_->setImpaired(impaired);
+  if (journal_ != nullptr) journal_->onImpaired(rules_->now(), impaired);
+  impaired_ = std::move(impaired);
 }
 
 void Pipeline::onEvent(const Event& event) {
   if (event.stream != stream::kEvidence) cleaned_events_.add();
   // An earlier event of the same batch may have set a timer that is due before this one.
-  advanceRulesTo(event.time);
-  engine_.push(event);
+  rules_->advanceTo(event.time);
+  push(event);
 }
 
 void Pipeline::onProgress(ReaderId reader, Time progress) {
   advanceTo(progress);
-  cleaner_.setProgress(reader, progress);
+  cleaner_->setProgress(reader, progress);
 }
 
 void Pipeline::advanceTo(Time now) {
@@ -186,46 +196,66 @@ void Pipeline::advanceTo(Time now) {
 
 void Pipeline::stepTo(Time now) {
   now_ = now;
-  cleaner_.advanceTo(now);
-  advanceRulesTo(now);
-}
-
-void Pipeline::advanceRulesTo(Time now) {
-  for (Time step = kLongAgo; step < now;) {
-    step = std::clamp(nextRuleDeadline(), step + 1us, now);
-    engine_.advanceTo(step);
-    outputs_.advanceTo(step);
-  }
-}
-
-Time Pipeline::nextRuleDeadline() const {
-  return std::min(engine_.nextDeadline(), outputs_.nextDeadline());
+  cleaner_->advanceTo(now);
+  rules_->advanceTo(now);
 }
 
 Time Pipeline::nextDeadline() const {
-  return std::min(cleaner_.nextDeadline(), nextRuleDeadline());
+  return std::min(cleaner_->nextDeadline(), rules_->nextDeadline());
 }
 
 void Pipeline::start(Time now) {
-  onObservation(ClockChange{now, ClockChange::What::kStart});
-  for (std::size_t reader = 0; reader < readers_.size(); ++reader) {
-    cleaner_.setProgress(static_cast<ReaderId>(reader), now);
+  reconcileAlerts();
+  if (!feeds_.hasGateways() || now_ == kLongAgo) {
+    now_ = std::max(now, now_);
+    if (journal_ != nullptr) journal_->onStart(now_);
+    rules_->skipTo(now_);
   }
+  if (!feeds_.hasGateways()) feeds_.takeAllAsDown();
+  startCleaning();
+  impaired_.reset();
+  noteImpairments();
   switchOutputsOff();
+}
+
+void Pipeline::startCleaning() {
+  cleaner_->onClock({now_, ClockChange::What::kStart});
+  for (std::size_t reader = 0; reader < readers_.size(); ++reader) {
+    cleaner_->setProgress(static_cast<ReaderId>(reader), now_);
+  }
+}
+
+void Pipeline::allowWorkers() {
+  allows_workers_ = true;
+  rules_->engine().allowWorkers(workers_);
+}
+
+void Pipeline::switchOutputsOff() {
+  flush();
+  rules_->outputs().makeAllSafe(now_);
+}
+
+void Pipeline::reconcileAlerts() {
+  raised_.doubtAll();
+  rules_->engine().confirmAlarms();
+  for (const std::string& raise : raised_.clearDoubted())
+    clearOrphanedAlert(raise, now_, publisher_);
 }
 
 void Pipeline::stop(Time now) {
   advanceTo(now);
-  cleaner_.flush();
+  cleaner_->flush();
+  flush();
 }
 
 void Pipeline::finish() {
-  cleaner_.endOfInput();
-  engine_.stopClocks();
-  for (std::size_t stream = 0; stream < catalog_.size(); ++stream) {
-    engine_.setImpaired(static_cast<StreamId>(stream), true);
+  cleaner_->endOfInput();
+  stopClocks();
+  rules_->impairAll();
+  for (Time due = nextDeadline(); due != kNever; due = nextDeadline()) {
+    stepTo(std::max(due, now_));
+    flush();
   }
-  for (Time due = nextDeadline(); due != kNever; due = nextDeadline()) stepTo(std::max(due, now_));
 }
 
 }  // namespace edge

@@ -16,10 +16,8 @@ constexpr boost::uuids::uuid kIdNamespace{{0x6B, 0x1F, 0x0C, 0x52, 0x93, 0xD7, 0
 
 }  // namespace
 
-Publisher::Publisher(Origin origin, const Catalog& catalog, const Calendar& calendar,
-                     Results& results, Counters& counters)
+Publisher::Publisher(Origin origin, const Calendar& calendar, Results& results, Counters& counters)
     : origin_(std::move(origin)),
-      catalog_(catalog),
       calendar_(calendar),
       results_(results),
       epcis_events_(counters["pipeline.epcis_events"]),
@@ -43,8 +41,8 @@ void Publisher::publish(Time time, Message message) {
   results_.onMessage(calendar_.toUtc(time), std::move(message));
 }
 
-void Publisher::onEvent(const Event& event) {
-  const Schema& schema = catalog_[event.stream];
+void Publisher::forward(const Event& event, const Schema& schema) {
+  if (muted_) return;
   Json line = recording::eventJson(event, schema, calendar_);
   line["agent"] = origin_.agent_id;
   line["run"] = origin_.run_id;

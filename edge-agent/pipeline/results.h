@@ -13,6 +13,8 @@ struct OutputChange {
   std::string_view name;
   Port port;
   bool state = false;
+  /// What the port is set to: the opposite of `state` where the wiring is active-low.
+  bool level = false;
 };
 
 /// Takes all that leaves the pipeline. Times are UTC.

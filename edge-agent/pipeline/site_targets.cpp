@@ -21,14 +21,18 @@ class EpcisEmitter final : public Emitter {
   void emit(const Match& match) override {
     // The end of a condition is no second business event.
     if (match.state == Match::State::kCleared) return;
-    Message event = builder_->build(match, publisher_.nextId());
-    const std::string fault = event.fault;
-    publisher_.publish(match.row.time, std::move(event));
-    if (!fault.empty()) alertInvalidEvent(rule_, row_, match, fault, publisher_);
+    if (!publisher_.isMuted()) publish(match);
     if (const auto packing = builder_->packingOf(match)) on_packing_(*packing);
   }
 
  private:
+  void publish(const Match& match) {
+    Message event = builder_->build(match, publisher_.nextId());
+    const std::string fault = event.fault;
+    publisher_.publish(match.row.time, std::move(event));
+    if (!fault.empty()) alertInvalidEvent(rule_, row_, match, fault, publisher_);
+  }
+
   std::string rule_;
   const Schema& row_;
   std::unique_ptr<epcis::EventBuilder> builder_;
@@ -40,8 +44,10 @@ class EpcisEmitter final : public Emitter {
 
 std::unique_ptr<Emitter> SiteTargets::bind(const EmitClause& clause) {
   emissions_.push_back({clause.rule, clause.target});
-  if (equalsIgnoringCase(clause.target, "Alert")) return makeAlertEmitter(clause, publisher_);
-  if (equalsIgnoringCase(clause.target, "Output")) return outputs_.makeEmitter(clause);
+  if (equalsIgnoringCase(clause.target, "Alert")) {
+    return makeAlertEmitter(clause, alert_clauses_[clause.rule]++, publisher_, raised_);
+  }
+  if (equalsIgnoringCase(clause.target, "Output")) return outputs_.makeEmitter(clause, publisher_);
   if (epcis::isEventType(clause.target)) {
     return std::make_unique<EpcisEmitter>(clause, profile_, publisher_, on_packing_);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "core/emit.h"
 #include "edge-agent/pipeline/outputs.h"
 #include "edge-agent/pipeline/publisher.h"
+#include "edge-agent/pipeline/raised_alerts.h"
 #include "transport/epcis/event_builder.h"
 
 namespace edge {
@@ -24,10 +26,11 @@ class SiteTargets final : public EmitTargets {
   /// Is told what each valid AggregationEvent packs or unpacks.
   using PackingSink = std::function<void(const epcis::Packing&)>;
 
-  SiteTargets(const epcis::Profile& profile, Publisher& publisher, Outputs& outputs,
-              PackingSink on_packing)
+  SiteTargets(const epcis::Profile& profile, Publisher& publisher, RaisedAlerts& raised,
+              Outputs& outputs, PackingSink on_packing)
       : profile_(profile),
         publisher_(publisher),
+        raised_(raised),
         outputs_(outputs),
         on_packing_(std::move(on_packing)) {}
 
@@ -38,9 +41,12 @@ class SiteTargets final : public EmitTargets {
  private:
   const epcis::Profile& profile_;
   Publisher& publisher_;
+  RaisedAlerts& raised_;
   Outputs& outputs_;
   PackingSink on_packing_;
   std::vector<Emission> emissions_;
+  /// How many each rule has so far.
+  std::map<std::string, std::size_t> alert_clauses_;
 };
 
 }  // namespace edge

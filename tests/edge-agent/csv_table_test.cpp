@@ -127,7 +127,11 @@ TEST_CASE("a number that could have thousands is not guessed at") {
         "t.csv:2: x: '1.234' could have decimals or thousands; write 1234 or 1.2340");
   CHECK(fieldAs({Kind::kReal}, "\"1,234\"").find("decimals or thousands") != std::string::npos);
   CHECK(fieldAs({Kind::kInteger}, "1.000").find("decimals or thousands") != std::string::npos);
-  CHECK(fieldAs({Kind::kReal}, "1.234,5", ';').find("is not a number") != std::string::npos);
+  CHECK(fieldAs({Kind::kReal}, "1.234,5", ';') == "1234.5");
+  CHECK(fieldAs({Kind::kInteger}, "1 234 567") == "1234567");
+  CHECK(fieldAs({Kind::kReal}, "1.23,5", ';').find("is not a number") != std::string::npos);
+  // Another row shows what the mark means.
+  CHECK(fieldAs({Kind::kReal}, "1.234\nb;2.5", ';') == "1.234");
 }
 
 TEST_CASE("each type has its spellings in a CSV file") {
@@ -146,7 +150,8 @@ TEST_CASE("each type has its spellings in a CSV file") {
   CHECK(fieldAs({Kind::kDuration}, "1,5", ';') == "1.5");
   CHECK(fieldAs({Kind::kDuration}, "1:30").find("is no duration") != std::string::npos);
   CHECK(fieldAs({Kind::kTime}, "2026-03-02T09:00:00+01:00") == R"("2026-03-02T08:00:00.000Z")");
-  CHECK(fieldAs({Kind::kTime}, "02/03/2026").find("RFC 3339") != std::string::npos);
+  CHECK(fieldAs({Kind::kTime}, "02/03/2026").find("day or the month") != std::string::npos);
+  CHECK(fieldAs({Kind::kTime}, "02/03/2026\nb,13/03/2026") == R"("2026-03-02T00:00:00.000Z")");
   CHECK(fieldAs({Kind::kList, Kind::kInteger}, "1 | 2|") == "[1,2]");
 }
 

@@ -1,3 +1,5 @@
+#include "edge-agent/pipeline/outputs.h"
+
 #include <fmt/core.h>
 
 #include "tests/edge-agent/rig.h"
@@ -79,6 +81,66 @@ TEST_CASE_FIXTURE(Lamps, "starting switches every output off, and so does stoppi
   hold(1, "red", 60);
   rig.pipeline().switchOutputsOff();
   CHECK(switchedInTheEnd() == "1 red on, 1 amber off, 1 green off, 1 horn off, 1 red off");
+}
+
+/// Outputs alone, with what they write to the ports.
+class Wiring : public Results {
+ public:
+  Outputs outputsOf(const std::string& tables) {
+    return {Setting::parse(tables), readers_, calendar_, *this, counters_};
+  }
+
+  std::string written() { return std::exchange(written_, ""); }
+
+ private:
+  void onMessage(Time, Message) override {}
+  void onProblem(std::string_view) override {}
+  void onOutput(Time time, const OutputChange& change) override {
+    written_ +=
+        fmt::format("{:g}:{}={:d} ", toSeconds(time - at(0)), change.port.number, change.level);
+  }
+
+  ReaderNames readers_;
+  Calendar calendar_;
+  Counters counters_;
+  std::string written_;
+};
+
+TEST_CASE_FIXTURE(Wiring, "an output is in its safe state until its group is first used") {
+  Outputs outputs = outputsOf(R"(
+    go = { port = "io:1", group = "door" }
+    halt = { port = "io:2", group = "door", priority = 1, safe = "on" }
+    horn = { port = "io:3", active_low = true })");
+  outputs.makeAllSafe(at(0));
+  CHECK(written() == "0:1=0 0:3=1 0:2=1 ");
+  outputs.hold("horn", at(1), 1s);
+  outputs.hold("go", at(3), 1s);
+  outputs.advanceTo(at(5));
+  CHECK(written() == "1:3=0 2:3=1 3:2=0 3:1=1 4:1=0 ");
+  outputs.hold("go", at(6), 60s);
+  outputs.makeAllSafe(at(7));
+  CHECK(written() == "6:1=1 7:1=0 7:3=1 7:2=1 ");
+  CHECK(outputs.nextDeadline() == kNever);
+}
+
+TEST_CASE_FIXTURE(Wiring, "a reload keeps holds by name, and leaves dropped ports safe") {
+  Outputs old = outputsOf(R"(
+    kept = { port = "io:1" }
+    moved = { port = "io:2" }
+    removed = { port = "io:3", active_low = true }
+    rewired = { port = "io:4" })");
+  for (const char* name : {"kept", "moved", "removed", "rewired"}) old.hold(name, at(0), 10s);
+  written();
+  Outputs fresh = outputsOf(R"(
+    added = { port = "io:6" }
+    kept = { port = "io:1" }
+    moved = { port = "io:5" }
+    rewired = { port = "io:4", active_low = true })");
+  fresh.takeOver(old, at(4));
+  CHECK(written() == "4:2=0 4:3=1 4:6=0 4:5=1 4:4=0 ");
+  old.advanceTo(at(20));
+  fresh.advanceTo(at(20));
+  CHECK(written() == "10:1=0 10:5=0 10:4=1 ");
 }
 
 }  // namespace

@@ -39,8 +39,8 @@ PipelineRig::PipelineRig(std::string_view rules, const Options& options) {
   const Site site = Site::load(
       folder.write("site.toml", fmt::format(fmt::runtime(kRigSite), options.agent_id,
                                             options.agent_keys, kDoorLocation, kRackLocation)));
-  pipeline_ =
-      std::make_unique<Pipeline>(site, options.run_id, static_cast<Results&>(*this), counters);
+  pipeline_ = std::make_unique<Pipeline>(site, options.run_id, static_cast<Results&>(*this),
+                                         counters, Pipeline::Options{{options.stopwatch}});
 }
 
 void PipelineRig::feed(double seconds, std::string_view stream, std::string_view members) {

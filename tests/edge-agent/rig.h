@@ -28,6 +28,7 @@ class PipelineRig final : private Results {
     std::string agent_keys;
     std::string agent_id = "dock";
     std::string run_id = "first";
+    std::function<std::chrono::nanoseconds()> stopwatch{};
   };
 
   explicit PipelineRig(std::string_view rules);

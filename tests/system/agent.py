@@ -1,6 +1,7 @@
 """`edge-agent run` as a process."""
 
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -33,6 +34,8 @@ class Agent:
     def __init__(self, site: Path, environment: Mapping[str, str] | None = None) -> None:
         self.site = site
         self.environment = dict(environment or {})
+        # A command that ends by executing the agent, such as nsenter.
+        self.prefix: list[str] = []
         self._process: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> "Agent":
@@ -60,6 +63,12 @@ class Agent:
     def output(self) -> str:
         return self.site.with_suffix(".out").read_text()
 
+    @property
+    def http_address(self) -> str:
+        """Such as "http://127.0.0.1:8080/". It waits until the agent serves."""
+        self.wait_for_log("info: serving ")
+        return str(re.findall(r"info: serving (\S+/)", self.log)[-1])
+
     def start(self) -> None:
         assert not self.running
         with (
@@ -67,7 +76,7 @@ class Agent:
             open(self.site.with_suffix(".log"), "wb") as log,
         ):
             self._process = subprocess.Popen(
-                [agent_program(), "run", self.site],
+                [*self.prefix, agent_program(), "run", self.site],
                 stdout=output,
                 stderr=log,
                 env={**os.environ, **self.environment},

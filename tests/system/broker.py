@@ -87,6 +87,7 @@ class Broker:
     def freeze(self) -> None:
         """Its connections stay open, and it answers nothing."""
         os.kill(self.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WNOWAIT)
 
     def thaw(self) -> None:
         os.kill(self.pid, signal.SIGCONT)

@@ -8,6 +8,7 @@ with FakeReader(frames=report(tag("3074257BF7194E4000001A85", antenna=1))) as re
 
 import select
 import socket
+import ssl
 import struct
 import threading
 import time
@@ -108,6 +109,7 @@ class FakeReader:
 
     `frames` are sent once, when the first client starts its ROSpec. Keepalives are sent as the
     client asks. With `answers=False` it sends the greeting and `frames` at once, and nothing else.
+    With `dial` it makes one call to that address instead.
     """
 
     def __init__(
@@ -119,6 +121,8 @@ class FakeReader:
         antennas: int = 8,
         answers: bool = True,
         greeting: bytes | None = None,
+        tls: ssl.SSLContext | None = None,
+        dial: tuple[str, int] | None = None,
     ) -> None:
         self.requests: list[Message] = []
         self.outputs: dict[int, bool] = {}
@@ -129,6 +133,8 @@ class FakeReader:
         self._capabilities = capabilities(vendor, antennas)
         self._answers = answers
         self._greeting = greeting
+        self._tls = tls
+        self._dial = dial
         self._keepalive_period: float | None = None
         self._client: socket.socket | None = None
         self._sending = threading.Lock()
@@ -171,18 +177,24 @@ class FakeReader:
         wait_until(lambda: self.reading, "the agent to start the reader")
 
     def _serve(self) -> None:
+        if self._dial:
+            return self._hold(socket.create_connection(self._dial))
         while not self._closed:
-            if not select.select([self._listener], [], [], 0.05)[0]:
-                continue
-            with self._listener.accept()[0] as client:
-                client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self._client, self._keepalive_period = client, None
-                self.connections += 1
-                try:
-                    self._converse(client)
-                except OSError:
-                    pass  # The client went away, which tests make it do.
-                self._client, self.reading = None, False
+            if select.select([self._listener], [], [], 0.05)[0]:
+                self._hold(self._listener.accept()[0])
+
+    def _hold(self, client: socket.socket) -> None:
+        try:
+            client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if self._tls:
+                client = self._tls.wrap_socket(client, server_side=True)
+            self._client, self._keepalive_period = client, None
+            self.connections += 1
+            self._converse(client)
+        except OSError:
+            pass  # The client went away, which tests make it do.
+        self._client, self.reading = None, False
+        client.close()
 
     def _converse(self, client: socket.socket) -> None:
         self.send(connect_event() if self._greeting is None else self._greeting)

@@ -9,7 +9,8 @@ from io import BufferedReader
 from system.broker import HOST
 from system.subscriber import Received
 
-CONNECT, PUBLISH, PINGREQ = 1, 3, 12
+CONNECT, PUBLISH, SUBSCRIBE, PINGREQ = 1, 3, 8, 12
+NOT_AUTHORIZED = 0x87
 ACCEPTED, PACKET_TOO_LARGE, QUOTA_EXCEEDED = 0x00, 0x95, 0x97
 
 
@@ -26,7 +27,10 @@ def _read_length(stream: BufferedReader) -> int:
 
 
 class ScriptedBroker:
-    """Serves one client at a time. `script` gives the reason code for each publish but status."""
+    """Serves one client at a time. `script` gives the reason code for each publish but status.
+
+    It refuses every subscription.
+    """
 
     def __init__(self, script: Callable[[Received], int]) -> None:
         self.accepted: list[Received] = []
@@ -59,6 +63,8 @@ class ScriptedBroker:
             body = stream.read(_read_length(stream))
             if header[0] >> 4 == CONNECT:
                 client.sendall(bytes([0x20, 3, 0, 0, 0]))
+            elif header[0] >> 4 == SUBSCRIBE:
+                client.sendall(bytes([0x90, 4]) + body[:2] + bytes([0, NOT_AUTHORIZED]))
             elif header[0] >> 4 == PINGREQ:
                 client.sendall(bytes([0xD0, 0]))
             elif header[0] >> 4 == PUBLISH:

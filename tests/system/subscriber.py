@@ -1,6 +1,7 @@
 """An MQTT client that keeps what it receives."""
 
 import json
+import select
 import socket
 import threading
 import time
@@ -28,7 +29,7 @@ class Received:
 
     @property
     def kind(self) -> str:
-        """The level after `edge/<agent id>/`: epcis, alert, stream or status."""
+        """The level after `edge/<agent id>/`: epcis, alert, stream, status, table or ack."""
         return self.topic.split("/")[2]
 
     @cached_property
@@ -56,11 +57,12 @@ class Subscriber:
     ) -> None:
         self._received: list[Received] = []
         self._take = on_message or self._received.append
-        subscribed = threading.Event()
+        self._subscribed = threading.Event()
 
         self._client = mqtt.Client(client_id=f"sub-{uuid.uuid4().hex}", protocol=mqtt.MQTTv5)
         self._client.on_connect = lambda *_: self._subscribe(topic)
-        self._client.on_subscribe = lambda *_: subscribed.set()
+        self._client.on_subscribe = lambda *_: self._subscribed.set()
+        self._client.on_disconnect = lambda *_: self._subscribed.clear()
         self._client.on_message = self._on_message
         self._client.reconnect_delay_set(1, 1)
         session = Properties(PacketTypes.CONNECT)
@@ -69,7 +71,7 @@ class Subscriber:
         session.ReceiveMaximum = 65535
         self._client.connect(HOST, broker.port, clean_start=False, properties=session)
         self._client.loop_start()
-        wait_until(subscribed.is_set, "the subscription")
+        self.wait_until_connected()
 
     def __enter__(self) -> "Subscriber":
         return self
@@ -80,6 +82,19 @@ class Subscriber:
     def close(self) -> None:
         self._client.disconnect()
         self._client.loop_stop()
+
+    def wait_until_connected(self) -> None:
+        wait_until(self._subscribed.is_set, "the subscription")
+
+    def wait_until_drained(self) -> None:
+        """Until it has read all that a frozen broker had sent."""
+        connection = self._client.socket()
+        wait_until(lambda: not select.select([connection], [], [], 0)[0], "the last bytes")
+
+    def publish(self, topic: str, payload: str | bytes, retain: bool = False) -> None:
+        """Returns once the broker has it."""
+        sending = self._client.publish(topic, payload, qos=1, retain=retain)
+        wait_until(sending.is_published, "the broker's acknowledgement")
 
     def messages(self, kind: str | None = None) -> list[Received]:
         """All so far, in order of arrival."""

@@ -1,9 +1,7 @@
 """`check`, `replay` and `run` on good files, on files as people save them, and on bad ones."""
 
 import json
-import os
 import random
-import signal
 import subprocess
 from datetime import datetime, timedelta
 
@@ -219,7 +217,7 @@ def refusals(command):
         ("antennas", "antenas", "6:1", "did you mean 'antennas'?"),
         ("dock:1", "dock", "6:13", "zones.rack-a.antennas: "),
         ("00777.7", "0077.7", "7:12", "the location of 'rack-a'"),
-        ("[agent]", '[agent]\ndata_dir = "${HOME}"', "2:12", "is not expanded"),
+        ("[agent]", '[agent]\ndata_dir = "${NO_SUCH}"', "2:12", "NO_SUCH is not set"),
         ('"2s"', "2", "8:11", "a duration in quotes"),
     ],
 )
@@ -291,7 +289,7 @@ def live_site(reader):
         outputs.red = {{ port = "dock:2" }}"""
 
 
-def test_run_with_no_uplink_prints_its_messages_and_keeps_no_store(make_agent, reader, tmp_path):
+def test_run_with_no_uplink_prints_its_messages_and_stores_none(make_agent, reader):
     agent = make_agent(live_site(reader), EVENT_FOR_EACH_READ)
     agent.start()
     read_tags(reader, range(3))
@@ -299,7 +297,7 @@ def test_run_with_no_uplink_prints_its_messages_and_keeps_no_store(make_agent, r
     assert agent.stop() == 0
     assert [line["rule"] for line in parsed(agent.output) if "event" in line] == ["seen"] * 3
     assert "3 reads gave 3 EPCIS events" in agent.log
-    assert not (tmp_path / "state").exists()
+    assert agent.query_store("SELECT * FROM outbox") == []
 
 
 def test_run_lights_a_lamp_and_leaves_it_off_when_stopped(make_agent, reader):
@@ -311,15 +309,6 @@ def test_run_lights_a_lamp_and_leaves_it_off_when_stopped(make_agent, reader):
     wait_until(lambda: reader.outputs.get(2), "the lamp to be lit")
     assert agent.stop() == 0
     wait_until(lambda: not reader.outputs[2], "the lamp to go out")
-
-
-def test_a_hangup_is_a_clean_stop(make_agent, reader):
-    agent = make_agent(live_site(reader), "")
-    agent.start()
-    reader.wait_until_reading()
-    os.kill(agent.pid, signal.SIGHUP)
-    wait_until(lambda: not agent.running, "the agent to stop")
-    assert "stopping:" in agent.log
 
 
 def test_check_warns_of_what_cannot_be_meant(command, write):

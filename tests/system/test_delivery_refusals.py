@@ -96,6 +96,16 @@ def test_a_message_refused_for_now_is_sent_again(make_agent, reader, cleanup):
     assert "down" in states and states[-1] == "up"
 
 
+def test_a_refused_subscription_is_told_and_stops_no_delivery(make_agent, reader, cleanup):
+    broker = cleanup.enter_context(ScriptedBroker(lambda _: ACCEPTED))
+    agent = make_agent(site(broker.url, reader), RULES)
+    agent.start()
+    agent.wait_for_log("the broker refused edge/dock/table/+: Not authorized")
+    read_tags(reader, [7])
+    wait_until(lambda: events_at(broker), "the event")
+    assert agent.log.count("connected to mqtt") == 1
+
+
 def test_an_event_is_stored_before_it_is_sent_and_a_repeat_is_the_same(make_agent, reader, cleanup):
     sent, stored = [], []
 

@@ -78,11 +78,13 @@ def test_a_client_certificate_is_presented(make_agent, start_tls_broker, authori
     agent.wait_for_log(CONNECTED)
 
 
+@pytest.mark.parametrize("version", ["5", "3.1.1"])
 def test_a_wrong_password_is_told_and_a_mended_file_needs_no_restart(
-    make_agent, guarded_broker, tmp_path
+    version, make_agent, guarded_broker, tmp_path
 ):
     (tmp_path / "secret").write_text("wrong horse\n")
-    agent = make_agent(site(guarded_broker.url, keys='username = "dock"\npassword_file = "secret"'))
+    keys = f'username = "dock"\npassword_file = "secret"\nmqtt_version = "{version}"'
+    agent = make_agent(site(guarded_broker.url, keys=keys))
     agent.start()
     agent.wait_for_log("the broker refused us: Not authorized")
     (tmp_path / "secret").write_text(PASSWORD + "\r\n")

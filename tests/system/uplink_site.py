@@ -16,6 +16,10 @@ CREATE RULE seen AS SELECT epc FROM read WHERE antenna = 1
 
 def site(url: str, reader: FakeReader | None = None, keys: str = "") -> str:
     """`keys` are further lines for the uplink `plant`."""
+    return site_with(f'[uplinks.plant]\ntype = "mqtt"\nurl = "{url}"\n{keys}', reader)
+
+
+def site_with(uplinks: str, reader: FakeReader | None = None, agent_keys: str = "") -> str:
     readers = f'[readers.dock]\ndriver = "llrp"\naddress = "{reader.address}"' if reader else ""
     return f"""
 [agent]
@@ -23,11 +27,9 @@ id = "dock"
 data_dir = "state"
 rules = ["rules.sql"]
 max_delay = "50ms"
+{agent_keys}
 {readers}
-[uplinks.plant]
-type = "mqtt"
-url = "{url}"
-{keys}
+{uplinks}
 """
 
 
@@ -39,7 +41,9 @@ def read_tags(reader: FakeReader, serials: Iterable[int], antenna: int = 1) -> N
 
 def committed(agent: Agent) -> int:
     """How many messages its store has ever taken."""
-    return int(agent.query_store("SELECT last_sequence FROM agent")[0][0])
+    marks = """SELECT last_sequence AS mark FROM agent UNION ALL SELECT sequence FROM position
+        UNION ALL SELECT max(sequence) FROM outbox"""
+    return int(agent.query_store(f"SELECT max(mark) FROM ({marks})")[0][0])
 
 
 def wait_until_committed(agent: Agent, count: int) -> None:
@@ -52,6 +56,11 @@ def outbox(agent: Agent) -> list[Any]:
     return [json.loads(body) for (body,) in rows]
 
 
+def serial_of(event: Any) -> int:
+    """Of its first EPC, a URN or a Digital Link."""
+    return int(event["epcList"][0].replace("/", ".").rsplit(".", 1)[1])
+
+
 def first_deliveries(events: Iterable[Any]) -> list[int]:
     """The serial number of each event with a new id. A repeat must equal the first in every way.
 
@@ -60,4 +69,4 @@ def first_deliveries(events: Iterable[Any]) -> list[int]:
     by_id: dict[str, Any] = {}
     for event in events:
         assert by_id.setdefault(event["eventID"], event) == event
-    return [int(event["epcList"][0].rsplit(".", 1)[1]) for event in by_id.values()]
+    return [serial_of(event) for event in by_id.values()]
