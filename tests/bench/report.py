@@ -4,10 +4,15 @@ import argparse
 import os
 import statistics
 import subprocess
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from bench.drain.measure import bare_seconds, drain
+from bench.endurance.measure import restart_seconds
 from bench.spine.measure import EPCIS_RULES, Load, bare_delays, bare_memory, run_agent
+from bench.tier.measure import merge
+from bench.wear.measure import IDLE, agent_wear, bare_wear
 
 MEGA = 1e6
 
@@ -82,12 +87,86 @@ def latency(programs: Path) -> None:
     show_delays("baseline: sync, then publish", bare_delays(programs, count=1000, interval=0.01))
 
 
+def outage(programs: Path) -> None:
+    print("Emptying a full outbox into a broker")
+    print("Target: in order, in constant memory, and close to the broker's own speed")
+    for kind, count in (("epcis", 1_000_000), ("alert", 200_000)):
+        run = drain(programs, count, kind)
+        bare = bare_seconds(programs, run.publishes, run.size // run.publishes)
+        pace = f"{count / run.seconds:,.0f} a second, in {run.publishes:,} publishes"
+        show(f"{count:,} {kind} messages", f"{run.seconds:.1f} s: {pace}")
+        show("baseline: a bare Paho loop", f"{bare:.1f} s for as many publishes and bytes")
+        show("the agent's CPU time", f"{run.cpu:.1f} s")
+        show("resident at the peak", f"{run.peak_memory / MEGA:.1f} MB")
+    small = drain(programs, 50_000, "epcis")
+    show("baseline: peak for 50,000 events", f"{small.peak_memory / MEGA:.1f} MB")
+    drain(programs, 1_000_000, "epcis", check_order=True)
+    show("a million events at a subscriber", "each once, in order")
+
+
+def restart(programs: Path) -> None:
+    print("Starting after a crash")
+    print("Target: a few seconds with a million tags")
+    for name, tags in (("a million tags present", 1_000_000), ("baseline: none", 0)):
+        show(name, f"{restart_seconds(programs, tags):.2f} s")
+
+
+def week(programs: Path) -> None:
+    print("Seven days of virtual time, 100 new tags a minute, and a day of history")
+    print("Target: flat. The baseline is day 3", flush=True)
+    with tempfile.TemporaryDirectory(dir=programs) as folder:
+        subprocess.run([programs / "endurance", "week", folder, "100"], check=True)
+
+
+def tier(programs: Path) -> None:
+    print("A site server with 200 simulated gateways, each sending 250 passes a second")
+    run = merge(programs, gateways=200, events_a_second=250, seconds=20)
+    show("merged, each counted once", f"{run.events:,} events in {run.seconds:.1f} s")
+    show("server's CPU", f"{run.cpu / run.events * MEGA:.1f} us an event")
+    show("baseline: replay of one file", f"{run.replay_cpu / run.events * MEGA:.1f} us an event")
+    delay = f"median {statistics.median(run.delays):.2f} s, at most {max(run.delays):.2f} s"
+    show("a window's end to its alert", delay)
+    show("resident at the peak", f"{run.peak_memory / MEGA:.1f} MB")
+
+
+def wear(programs: Path) -> None:
+    print("Bytes sent to the disk for each EPCIS event, from its journal entry to its deletion")
+    print("Target: nothing while idle")
+    idle = 0
+    loads = (1, 30, "10ms"), (100, 20, "10ms"), (5000, 10, "10ms"), (100, 20, "1s")
+    for per_second, seconds, interval in loads:
+        run = agent_wear(programs, per_second, seconds, interval)
+        idle += run.while_idle
+        show(f"{per_second:,} a second, interval {interval}", f"{run.per_event:,.0f}")
+    show("the event itself", f"{run.event_size}")
+    show("baseline: append and sync each", f"{bare_wear(programs, run.event_size):,.0f}")
+    show(f"idle for {IDLE:g} s after each", f"{idle}")
+
+
 def engine(programs: Path) -> None:
     subprocess.run([programs / "engine-bench"], check=True)
 
 
+def workers(programs: Path) -> None:
+    options = ["--workers", "--events", "400000", "--runs", "3"]
+    subprocess.run([str(programs / "engine-bench"), *options], check=True)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (throughput, memory, scaling, latency, engine)}
+    in_order = (
+        throughput,
+        memory,
+        scaling,
+        latency,
+        outage,
+        wear,
+        restart,
+        week,
+        tier,
+        engine,
+        workers,
+    )
+    parts = {part.__name__: part for part in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of the built programs")
     parser.add_argument("--only", choices=parts)

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "tests/bench/engine/measure.h"
+#include "tests/bench/engine/mix.h"
 
 namespace edge::bench {
 namespace {
@@ -20,6 +21,7 @@ struct Options {
   std::string query;
   std::size_t events = kStandardEvents;
   int runs = 5;
+  bool workers = false;
 };
 
 struct Variant {
@@ -72,6 +74,7 @@ void report(const Query& query, const Workload& workload, bool is_uniform, const
 }
 
 void run(const Options& options) {
+  if (options.workers) return reportMix(options.events, options.runs);
   fmt::print("Rules, in millions of events a second: one thread, median of {} runs\n",
              options.runs);
   for (const Variant& variant : kVariants) {
@@ -107,6 +110,7 @@ int main(int argc, char** argv) {
   app.add_option("--events", options.events, "Events in a run")
       ->check(CLI::Range(1000, 50'000'000));
   app.add_option("--runs", options.runs, "Runs of each query")->check(CLI::Range(1, 1000));
+  app.add_flag("--workers", options.workers, "Time a mix of rules on one worker and two instead");
   CLI11_PARSE(app, argc, argv);
   try {
     run(options);

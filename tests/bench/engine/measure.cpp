@@ -28,12 +28,6 @@ struct RowCounter final : EventSink {
   std::uint64_t rows = 0;
 };
 
-struct NoTargets final : EmitTargets {
-  std::unique_ptr<Emitter> bind(const EmitClause& clause) override {
-    throw Error(clause.where, "the benchmark emits nothing");
-  }
-};
-
 Measurement medianOf(int count, const std::function<Measurement()>& run) {
   std::vector<Measurement> runs(count);
   std::ranges::generate(runs, run);

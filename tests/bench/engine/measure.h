@@ -3,11 +3,18 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/emit.h"
 #include "tests/bench/engine/queries.h"
 
 namespace edge::bench {
 
 /// Of one run, or the medians of several.
+struct NoTargets final : EmitTargets {
+  std::unique_ptr<Emitter> bind(const EmitClause& clause) override {
+    throw Error(clause.where, "the benchmark emits nothing");
+  }
+};
+
 struct Measurement {
   std::uint64_t rows = 0;
   double events_per_second = 0;
