@@ -2,11 +2,12 @@ cmake_minimum_required(VERSION 3.25)
 project(edge-agent VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EDGE_TESTS "Build the tests and benchmarks" ON)
-option(EDGE_UNITY "Compile each folder as one unit: much faster from cold" ON)
-option(EDGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(EDGE_UNITY "Compile many files as one unit: much faster from cold" ON)
+set(EDGE_SANITIZE "" CACHE STRING "address (with undefined behaviour), thread, or empty for none")
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(core)
