@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "core/clock.h"
 #include "core/log.h"
 #include "core/text.h"
 #include "edge-agent/live/control.h"
@@ -54,6 +55,36 @@ void checkBodyType(const net::HttpRequest& request) {
     throw Refusal(400, fmt::format("{} takes no body", request.method));
   }
 }
+
+/// Ends a long response once its token is withdrawn, as the client makes no new request to deny.
+class GuardedStream final : public net::HttpStream {
+ public:
+  GuardedStream(net::HttpStream& client, std::function<void()> demand)
+      : client_(client), demand_(std::move(demand)) {}
+
+  bool write(std::string_view bytes) override { return isAllowed() && client_.write(bytes); }
+  bool staysOpenFor(Duration duration) override {
+    return isAllowed() && client_.staysOpenFor(duration);
+  }
+
+ private:
+  static constexpr Duration kCheckInterval = 1s;
+
+  bool isAllowed() {
+    if (currentTime() < next_check_) return true;
+    try {
+      demand_();
+    } catch (const Refusal&) {
+      return false;
+    }
+    next_check_ = currentTime() + kCheckInterval;
+    return true;
+  }
+
+  net::HttpStream& client_;
+  std::function<void()> demand_;
+  Time next_check_ = currentTime() + kCheckInterval;
+};
 
 }  // namespace
 
@@ -112,6 +143,13 @@ net::HttpResponse Router::answer(const net::HttpRequest& request) const {
     Match match = find(request);
     net::HttpResponse response = match.route.answer(Request(request, std::move(match.parts)));
     addSecurityHeaders(response.headers);
+    if (response.stream) {
+      response.stream = [this, request, access = match.route.access,
+                         stream = std::move(response.stream)](net::HttpStream& client) {
+        GuardedStream guarded(client, [&] { guard_.demand(access, request); });
+        stream(guarded);
+      };
+    }
     return response;
   } catch (const Refusal& refusal) {
     return refuse(request, refusal.status(), {{"error", refusal.what()}});

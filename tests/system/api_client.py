@@ -104,8 +104,9 @@ class Api:
     def change(self, method: str, path: str, body: Any = None) -> Answer:
         return self.call(method, path, body, ADMIN_TOKEN)
 
-    def follow(self, query: str) -> Events:
-        response = self._send("GET", f"/api/v1/events?{query}", None, {})
+    def follow(self, query: str, token: str | None = None) -> Events:
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        response = self._send("GET", f"/api/v1/events?{query}", None, headers)
         assert (response.status, response.headers["Content-Type"]) == (200, "text/event-stream")
         return Events(response)
 

@@ -125,6 +125,18 @@ def test_tls_with_a_token_that_is_changed_while_it_runs(make_agent, tmp_path):
     assert api.call("GET", "status").status == 401
 
 
+def test_a_stream_ends_with_its_token_and_others_go_on(make_agent, reader, tmp_path):
+    (tmp_path / "token").write_text(READ_TOKEN)
+    api = serve(make_agent(site_with(HTTP + 'read_token_file = "token"', reader)))
+    withdrawn, kept = (api.follow("streams=read", token) for token in (READ_TOKEN, ADMIN_TOKEN))
+    (tmp_path / "new").write_text("another-0123456789abcdef")
+    (tmp_path / "new").rename(tmp_path / "token")
+    assert b"".join(withdrawn.response.readline() for _ in range(3)) == b": following\n\n"
+    assert withdrawn.response.isclosed()
+    read_tags(reader, [1])
+    assert kept.take(1)[0]["stream"] == "read"
+
+
 @pytest.mark.parametrize("token, cause", [("short", "16 to 1024"), (ADMIN_TOKEN, "are the same")])
 def test_a_useless_token_keeps_the_port_shut_until_it_is_mended(make_agent, tmp_path, token, cause):
     (tmp_path / "token").write_text(token)
