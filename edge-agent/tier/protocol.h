@@ -54,6 +54,7 @@ struct Request {
 };
 
 /// All that the gateway still has from `from` up to `to`, which may be less far than was asked.
+/// One line from before `from` leads if it is later than `since`: the count may have begun anew.
 struct Answer {
   Sequence from = 0;
   Sequence to = 0;

@@ -41,7 +41,14 @@ void Sequencer::noticeWipe(const std::string& run, Sequence seq, Time time) {
   if (position_.run.empty() || run == position_.run || seq >= position_.seq ||
       time <= position_.time)
     return;
-  if (highest_ > position_.seq) passOver(highest_, true);
+  // What is later still belongs to the new count, and will be asked for again.
+  const auto lines = std::erase_if(early_, [&](const auto& it) { return it.second.time >= time; });
+  const auto beats = std::erase_if(heartbeats_, [&](const auto& it) { return it.time >= time; });
+  if (lines + beats > 0) {
+    highest_ = std::max(early_.empty() ? 0 : early_.rbegin()->first,
+                        heartbeats_.empty() ? 0 : heartbeats_.back().seq);
+  }
+  passOver(highest_, true);
   heartbeats_.clear();
   highest_ = 0;
   addStep({run, 0, position_.time}, std::nullopt, 0);
@@ -73,6 +80,10 @@ void Sequencer::takeHeartbeat(Heartbeat heartbeat) {
 }
 
 std::size_t Sequencer::takeAnswer(Answer answer) {
+  if (!answer.lines.empty() && answer.lines.front().seq > 0) {
+    const Line& first = answer.lines.front();
+    noticeWipe(first.run, first.seq - 1, first.time);
+  }
   // It may be for another site server, which stands elsewhere.
   const bool is_first_contact = position_.run.empty() && position_.seq == 0;
   if (answer.from == 0 ? !is_first_contact : answer.from > position_.seq + 1) return 0;

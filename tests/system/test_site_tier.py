@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -118,6 +119,10 @@ def rows(alerts, rule, with_doubt=True):
     ]
 
 
+def pallets_seen(server):
+    return [data["pallet"] for _, data, _ in rows(server.sent(), "seen")]
+
+
 def one_engine_over(server, *gateways):
     events = [line for gateway in gateways for line in gateway.sent()]
     events.sort(key=lambda line: (line["time"].rstrip("Z").ljust(26, "0"), line["agent"]))
@@ -172,6 +177,24 @@ def test_a_dead_gateway_stalls_nobody_and_an_idle_one_is_not_dead(start_site):
     assert [doubt for _, _, doubt in rows(server.sent(), "missing")] == [False, True]
 
 
+def test_a_gateway_that_is_wiped_while_the_server_is_down_loses_nothing(start_site):
+    server, dock, _ = start_site("5m")
+    dock.scan(1, 2)
+    wait_until(lambda: len(rows(server.sent(), "seen")) == 2, "the first events")
+    server.stop()
+    dock.stop()
+    for folder in ("state", "sent"):
+        shutil.rmtree(dock.site.parent / folder)
+    dock.start()
+    dock.scan(3, 4, 5)
+    wait_until(lambda: not dock.query_store("SELECT 1 FROM outbox"), "the outbox to empty")
+
+    server.start()
+    wait_until(lambda: 5 in pallets_seen(server), "the newest event")
+    assert pallets_seen(server) == [1, 2, 3, 4, 5]
+    assert "lost" not in server.log
+
+
 def test_a_gateway_repairs_a_broken_page_of_history_and_sends_the_rest(start_site):
     server, dock, _ = start_site("5m")
     dock.scan(1)
@@ -191,12 +214,8 @@ def test_a_gateway_repairs_a_broken_page_of_history_and_sends_the_rest(start_sit
 
     server.start()
     dock.scan(3)
-
-    def pallets():
-        return [data["pallet"] for _, data, _ in rows(server.sent(), "seen")]
-
-    wait_until(lambda: 3 in pallets(), "the newest event")
-    assert [pallet for pallet in pallets() if pallet < 1000] == [1, 2, 3]
+    wait_until(lambda: 3 in pallets_seen(server), "the newest event")
+    assert [pallet for pallet in pallets_seen(server) if pallet < 1000] == [1, 2, 3]
     assert (dock.site.parent / "state/damaged.db").exists()
     assert "are lost" in server.log
 

@@ -209,6 +209,39 @@ TEST_CASE_FIXTURE(SiteServer,
   CHECK(site.told("alone", "id") == "7? 8");
 }
 
+TEST_CASE_FIXTURE(SiteServer, "a wiped gateway that has passed its old count loses no event") {
+  hear(0, kStreamLevel, lineOf("a", 1, 0.5, 7));
+  idleUntil(1, {1, 0, 0});
+  crash();
+  boot(5);
+  const auto anew = [](Sequence seq) {
+    const int id = static_cast<int>(seq);
+    return '\n' + lineOf("a", seq, 1.5 + id, id, "two");
+  };
+  hear(0, kStreamLevel, anew(3));
+  idleUntil(6, {3, 0, 0}, "two");
+  REQUIRE(requests.size() == 1);
+  hear(0, kAnswerLevel, formatAnswer(2, 2, anew(1) + anew(2)));
+  idleUntil(8, {3, 0, 0}, "two");
+  REQUIRE(requests.size() == 2);
+  CHECK(requests[1].second.from == 1);
+  hear(0, kAnswerLevel, formatAnswer(1, 3, anew(1) + anew(2) + anew(3)));
+  idleUntil(10, {3, 0, 0}, "two");
+  CHECK(site.told("each", "id") == "7 1 2 3");
+  CHECK(count("gateways.lost") == 0);
+}
+
+TEST_CASE_FIXTURE(SiteServer, "an old line at the head of an answer is only a repeat") {
+  hear(0, kStreamLevel, lineOf("a", 1, 0.25, 7));
+  hear(0, kStreamLevel, lineOf("a", 2, 0.5, 8, "two"));
+  idleUntil(2, {3, 0, 0}, "two");
+  hear(0, kAnswerLevel,
+       formatAnswer(3, 3, '\n' + lineOf("a", 1, 0.25, 7) + '\n' + lineOf("a", 3, 1, 9, "two")));
+  idleUntil(4, {3, 0, 0}, "two");
+  CHECK(site.told("each", "id") == "7 8 9");
+  CHECK(count("gateways.dropped.repeat") == 1);
+}
+
 TEST_CASE_FIXTURE(SiteServer,
                   "a reader that is down at a gateway casts doubt, also through a crash") {
   down_at_a = {"dock"};
