@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "core/text.h"
 #include "core/time.h"
 
 namespace edge {
@@ -33,7 +34,7 @@ Duration watchdogPeriod() {
 /// A line end would start another assignment, and systemd ignores text that is not UTF-8.
 std::string asStatusLine(std::string_view text) {
   std::size_t size = std::min(text.size(), kLongestStatus);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  while (size > 0 && size < text.size() && isContinuationByte(text[size])) --size;
   std::string line(text.substr(0, size));
   std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
   return line;
