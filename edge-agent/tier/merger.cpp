@@ -61,7 +61,7 @@ std::size_t Merger::heldOf(const Gateway& gateway) const {
 
 void Merger::queueSteps(Gateway& gateway, Time now) {
   for (Sequencer::Step& step : gateway.sequencer.takeSteps()) {
-    Time time = context_.pipeline.calendar().fromUtc(step.position.time);
+    Time time = context_.pipeline.calendar().fromUtc(step.time);
     if (time > now + max_lag_) {
       context_.problems(
           fmt::format("the clock of gateway {} is ahead by more than max_lag", gateway.agent));
@@ -165,7 +165,7 @@ void Merger::takeTurn(Gateway& gateway, Turn turn) {
   const Sequencer::Step& step = *turn.step;
   Bookmark& bookmark = gateway.bookmark;
   // Heartbeats alone change nothing that must be stored, so an idle site writes nothing.
-  if (step.position.seq != bookmark.position.seq || step.position.run != bookmark.position.run) {
+  if (step.position != bookmark.position) {
     bookmark.position = step.position;
     gateway.bookmark_changed = true;
   }

@@ -76,7 +76,9 @@ Notice parseNotice(std::string_view agent, std::string_view level, std::string_v
   if (level != kAnswerLevel) return parseLines(agent, payload);
   const std::string_view head = payload.substr(0, payload.find('\n'));
   const Value range = recording::parseObject(head);
+  const Value run_before = memberOf(range, "run_before", Kind::kText);
   return Answer{sequenceIn(range, "from"), sequenceIn(range, "to"),
+                std::string(run_before.isNull() ? "" : run_before.text()),
                 parseLines(agent, payload.substr(head.size()))};
 }
 
@@ -84,6 +86,10 @@ Request parseRequest(std::string_view payload) {
   const Value object = recording::parseObject(payload);
   return {sequenceIn(object, "from"), sequenceIn(object, "to"),
           needed(object, "since", Kind::kTime).time()};
+}
+
+std::string runOfLine(std::string_view line) {
+  return std::string(needed(recording::parseObject(line), "run", Kind::kText).text());
 }
 
 std::string formatHeartbeat(std::string_view agent, const Heartbeat& heartbeat) {
@@ -99,8 +105,11 @@ std::string formatRequest(const Request& request) {
                      formatTime(request.since));
 }
 
-std::string formatAnswer(Sequence from, Sequence to, std::string_view lines) {
-  return fmt::format(R"({{"from":{},"to":{}}}{})", from, to, lines);
+std::string formatAnswer(Sequence from, Sequence to, std::string_view lines,
+                         std::string_view run_before) {
+  Json head{{"from", from}, {"to", to}};
+  if (!run_before.empty()) head["run_before"] = run_before;
+  return dumpJson(head).append(lines);
 }
 
 }  // namespace edge::tier

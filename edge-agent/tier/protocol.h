@@ -54,22 +54,25 @@ struct Request {
 };
 
 /// All that the gateway still has from `from` up to `to`, which may be less far than was asked.
-/// One line from before `from` leads if it is later than `since`: the count may have begun anew.
 struct Answer {
   Sequence from = 0;
   Sequence to = 0;
+  /// The run that sent the line before `from`, or "" if the gateway does not have that line.
+  std::string run_before;
   std::vector<Line> lines;
 };
 
 using Notice = std::variant<std::vector<Line>, Heartbeat, Answer>;
 
-/// What came on `level` under the topics of `agent`. These two throw Error.
+/// What came on `level` under the topics of `agent`. These three throw Error.
 Notice parseNotice(std::string_view agent, std::string_view level, std::string_view payload);
 Request parseRequest(std::string_view payload);
+std::string runOfLine(std::string_view line);
 
 std::string formatHeartbeat(std::string_view agent, const Heartbeat& heartbeat);
 std::string formatRequest(const Request& request);
 /// Each of `lines` begins with a newline.
-std::string formatAnswer(Sequence from, Sequence to, std::string_view lines);
+std::string formatAnswer(Sequence from, Sequence to, std::string_view lines,
+                         std::string_view run_before = {});
 
 }  // namespace edge::tier

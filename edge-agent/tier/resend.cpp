@@ -11,7 +11,7 @@ namespace {
 
 /// Large enough to catch up quickly, and no more than brokers usually allow.
 constexpr std::size_t kUsualAnswerBytes = std::size_t{120} << 10;
-constexpr std::size_t kRoomForTheRange = 64;
+constexpr std::size_t kRoomForTheHead = 128;
 
 class LineCollector final : public JournalSkimmer {
  public:
@@ -22,7 +22,7 @@ class LineCollector final : public JournalSkimmer {
   void onForwarded(Time time, std::uint64_t seq, std::string_view line) override {
     if (done.stop_requested()) return;
     first_seen = std::min(first_seen, seq);
-    if (seq < from_ && time > since_) noteSignOfWipe(line);
+    if (seq + 1 == from_) run_before = runOfLine(line);
     if (seq < from_ || (from_ == 0 && time < since_)) return;
     if (seq <= to && !lines.empty() &&
         lines.size() + line.size() >= std::min(most_bytes_, kUsualAnswerBytes)) {
@@ -34,18 +34,11 @@ class LineCollector final : public JournalSkimmer {
 
   Sequence to;
   Sequence first_seen = std::numeric_limits<Sequence>::max();
-  /// A line whose number the asker has passed, though not its time.
-  std::string sign_of_wipe;
+  std::string run_before;
   std::string lines;
   std::stop_source done;
 
  private:
-  void noteSignOfWipe(std::string_view line) {
-    if (!sign_of_wipe.empty() || line.size() >= most_bytes_ / 2) return;
-    sign_of_wipe.append("\n").append(line);
-    most_bytes_ -= sign_of_wipe.size();
-  }
-
   Sequence from_;
   Time since_;
   std::size_t most_bytes_;
@@ -59,10 +52,11 @@ std::string answerFromJournal(store::HistoryReader& history, const Request& requ
   const Catalog catalog;
   // The asker's time leads to the place, unless the clock has stepped since.
   for (const Time start : {since, kLongAgo}) {
-    LineCollector collector(request, since, most_bytes - std::min(most_bytes, kRoomForTheRange));
+    LineCollector collector(request, since, most_bytes - std::min(most_bytes, kRoomForTheHead));
     journal::decode(history.from(start), catalog, collector, kNever, collector.done.get_token());
-    if (request.from == 0 || collector.first_seen <= request.from || start == kLongAgo) {
-      return formatAnswer(request.from, collector.to, collector.sign_of_wipe + collector.lines);
+    const bool began_in_time = collector.first_seen == 1 || collector.first_seen < request.from;
+    if (request.from == 0 || began_in_time || start == kLongAgo) {
+      return formatAnswer(request.from, collector.to, collector.lines, collector.run_before);
     }
   }
   return {};

@@ -36,27 +36,28 @@ std::size_t Sequencer::take(Notice notice, Time now, std::size_t held) {
   return repeats;
 }
 
-/// A gateway whose store is gone counts from 1 again, in a new run and at a later time.
-void Sequencer::noticeWipe(const std::string& run, Sequence seq, Time time) {
-  if (position_.run.empty() || run == position_.run || seq >= position_.seq ||
-      time <= position_.time)
-    return;
-  // What is later still belongs to the new count, and will be asked for again.
-  const auto lines = std::erase_if(early_, [&](const auto& it) { return it.second.time >= time; });
-  const auto beats = std::erase_if(heartbeats_, [&](const auto& it) { return it.time >= time; });
-  if (lines + beats > 0) {
-    highest_ = std::max(early_.empty() ? 0 : early_.rbegin()->first,
-                        heartbeats_.empty() ? 0 : heartbeats_.back().seq);
-  }
-  passOver(highest_, true);
+/// Runs tell a wiped store, not times: a board's clock is least to be trusted when it has booted.
+void Sequencer::checkRunOfLine(Sequence seq, const std::string& run) {
+  if (seq != position_.seq || run.empty() || position_.line_run.empty()) return;
+  if (run != position_.line_run && run != former_run_) recount(run);
+}
+
+void Sequencer::recount(const std::string& run) {
+  // What a later run has sent belongs to the new count, and will be asked for again.
+  std::erase_if(early_, [&](const auto& it) { return it.second.run != position_.run; });
+  std::erase_if(heartbeats_, [&](const auto& it) { return it.run != position_.run; });
+  passOver(std::max(early_.empty() ? 0 : early_.rbegin()->first,
+                    heartbeats_.empty() ? 0 : heartbeats_.back().seq),
+           true);
   heartbeats_.clear();
-  highest_ = 0;
-  addStep({run, 0, position_.time}, std::nullopt, 0);
+  highest_ = position_.seq = 0;
+  position_.line_run.clear();
+  position_.is_recounting = true;
+  addStep(run, position_.time);
 }
 
 bool Sequencer::takeLine(Line line, std::size_t held) {
-  if (line.seq == 0) return false;
-  noticeWipe(line.run, line.seq - 1, line.time);
+  checkRunOfLine(line.seq, line.run);
   if (line.seq <= position_.seq || early_.contains(line.seq)) return false;
   highest_ = std::max(highest_, line.seq);
   const std::size_t ahead = line.seq == position_.seq + 1 ? 0 : early_.size();
@@ -66,8 +67,10 @@ bool Sequencer::takeLine(Line line, std::size_t held) {
 }
 
 void Sequencer::takeHeartbeat(Heartbeat heartbeat) {
-  noticeWipe(heartbeat.run, heartbeat.seq, heartbeat.time);
-  if (heartbeat.seq < position_.seq) return;
+  if (heartbeat.seq < position_.seq) {
+    if (heartbeat.run == position_.run || heartbeat.run == former_run_) return;
+    recount(heartbeat.run);
+  }
   // A crash can take back what an earlier run had counted and not yet committed.
   if (!heartbeats_.empty() && heartbeats_.back().run != heartbeat.run) {
     heartbeats_.clear();
@@ -80,10 +83,7 @@ void Sequencer::takeHeartbeat(Heartbeat heartbeat) {
 }
 
 std::size_t Sequencer::takeAnswer(Answer answer) {
-  if (!answer.lines.empty() && answer.lines.front().seq > 0) {
-    const Line& first = answer.lines.front();
-    noticeWipe(first.run, first.seq - 1, first.time);
-  }
+  if (answer.from > 0) checkRunOfLine(answer.from - 1, answer.run_before);
   // It may be for another site server, which stands elsewhere.
   const bool is_first_contact = position_.run.empty() && position_.seq == 0;
   if (answer.from == 0 ? !is_first_contact : answer.from > position_.seq + 1) return 0;
@@ -103,8 +103,9 @@ void Sequencer::passOver(Sequence last, bool counts_as_lost) {
   while (position_.seq < last) {
     const Sequence gap_end = early_.empty() ? last : std::min(last, early_.begin()->first - 1);
     if (gap_end > position_.seq) {
-      addStep({position_.run, gap_end, position_.time}, std::nullopt,
-              counts_as_lost ? gap_end - position_.seq : 0);
+      const Sequence missing = gap_end - std::exchange(position_.seq, gap_end);
+      position_.line_run.clear();
+      addStep(position_.run, position_.time).lost = counts_as_lost ? missing : 0;
     }
     passOnWhatFollows();
   }
@@ -115,24 +116,36 @@ void Sequencer::passOnWhatFollows() {
     if (!heartbeats_.empty() && heartbeats_.front().seq <= position_.seq) {
       Heartbeat& heartbeat = heartbeats_.front();
       if (heartbeat.seq == position_.seq) {
-        addStep({std::move(heartbeat.run), position_.seq, heartbeat.time}, std::nullopt, 0);
-        steps_.back().devices_down = std::move(heartbeat.down);
+        position_.is_recounting = false;
+        addStep(heartbeat.run, heartbeat.time).devices_down = std::move(heartbeat.down);
       }
       heartbeats_.pop_front();
     } else if (!early_.empty() && early_.begin()->first == position_.seq + 1) {
-      Line line = std::move(early_.extract(early_.begin()).mapped());
-      Position next{line.run, line.seq, line.time};
-      addStep(std::move(next), std::move(line), 0);
+      passOn(std::move(early_.extract(early_.begin()).mapped()));
     } else {
       return;
     }
   }
 }
 
-void Sequencer::addStep(Position next, std::optional<Line> line, std::uint64_t lost) {
-  const bool restarted = !position_.run.empty() && next.run != position_.run;
-  position_ = std::move(next);
-  steps_.push_back({position_, std::move(line), lost, restarted});
+void Sequencer::passOn(Line line) {
+  position_.seq = line.seq;
+  position_.line_run = line.run;
+  // A store from a backup, or a repaired one, still has lines that were taken long ago.
+  if (position_.is_recounting && line.run != position_.run && line.time <= position_.time) {
+    addStep(position_.run, position_.time);
+    return;
+  }
+  position_.is_recounting = false;
+  position_.time = line.time;
+  Step& step = addStep(line.run, line.time);
+  step.line = std::move(line);
+}
+
+Sequencer::Step& Sequencer::addStep(const std::string& run, Time time) {
+  const bool restarted = !position_.run.empty() && run != position_.run;
+  if (run != position_.run) former_run_ = std::exchange(position_.run, run);
+  return steps_.emplace_back(Step{.position = position_, .time = time, .restarted = restarted});
 }
 
 std::optional<Request> Sequencer::request(Time now, std::size_t held) {

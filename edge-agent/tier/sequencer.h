@@ -14,13 +14,19 @@ namespace edge::tier {
 /// How far a gateway's events have been taken. It is stored.
 struct Position {
   /// "" until the gateway has been heard.
-  std::string run;
+  std::string run{};
   Sequence seq = 0;
-  /// By the gateway's clock.
+  /// The run that sent line `seq`, or "" if that line never came.
+  std::string line_run{};
+  /// Of the last event, by the gateway's clock.
   Time time;
+  /// The gateway's count has gone back, and nothing new has come since.
+  bool is_recounting = false;
 
   bool operator==(const Position&) const = default;
-  static void archive(auto& self, auto& archive) { archive(self.run, self.seq, self.time); }
+  static void archive(auto& self, auto& archive) {
+    archive(self.run, self.seq, self.line_run, self.time, self.is_recounting);
+  }
 };
 
 /// Puts one gateway's lines back in their order: it drops repeats, notices gaps and asks for what
@@ -30,6 +36,8 @@ class Sequencer {
   /// One thing that is next in order, and where the gateway then stands.
   struct Step {
     Position position;
+    /// By the gateway's clock.
+    Time time;
     /// Nothing for a heartbeat, or a stretch that was passed over.
     std::optional<Line> line{};
     /// How many events before it will never come.
@@ -58,13 +66,18 @@ class Sequencer {
   bool takeLine(Line line, std::size_t held);
   void takeHeartbeat(Heartbeat heartbeat);
   std::size_t takeAnswer(Answer answer);
-  void noticeWipe(const std::string& run, Sequence seq, Time time);
+  void checkRunOfLine(Sequence seq, const std::string& run);
+  void recount(const std::string& run);
   /// Passes on all that waits up to `last`, whatever is missing before it.
   void passOver(Sequence last, bool counts_as_lost);
   void passOnWhatFollows();
-  void addStep(Position next, std::optional<Line> line, std::uint64_t lost);
+  void passOn(Line line);
+  /// A step to where `position_` now stands, in `run`.
+  Step& addStep(const std::string& run, Time time);
 
   Position position_;
+  /// Its last words can still be on their way.
+  std::string former_run_;
   std::size_t room_;
   std::deque<Step> steps_;
   /// Those that came before their turn.

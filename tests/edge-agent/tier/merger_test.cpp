@@ -214,14 +214,17 @@ TEST_CASE_FIXTURE(SiteServer, "a wiped gateway that has passed its old count los
   idleUntil(1, {1, 0, 0});
   crash();
   boot(5);
-  const auto anew = [](Sequence seq) {
+  double clock = 1.5;
+  SUBCASE("with its clock set") {}
+  SUBCASE("with its clock far behind") { clock = -1e9; }
+  const auto anew = [clock](Sequence seq) {
     const int id = static_cast<int>(seq);
-    return '\n' + lineOf("a", seq, 1.5 + id, id, "two");
+    return '\n' + lineOf("a", seq, clock + id, id, "two");
   };
   hear(0, kStreamLevel, anew(3));
   idleUntil(6, {3, 0, 0}, "two");
   REQUIRE(requests.size() == 1);
-  hear(0, kAnswerLevel, formatAnswer(2, 2, anew(1) + anew(2)));
+  hear(0, kAnswerLevel, formatAnswer(2, 2, anew(2), "two"));
   idleUntil(8, {3, 0, 0}, "two");
   REQUIRE(requests.size() == 2);
   CHECK(requests[1].second.from == 1);
@@ -231,15 +234,43 @@ TEST_CASE_FIXTURE(SiteServer, "a wiped gateway that has passed its old count los
   CHECK(count("gateways.lost") == 0);
 }
 
-TEST_CASE_FIXTURE(SiteServer, "an old line at the head of an answer is only a repeat") {
+TEST_CASE_FIXTURE(SiteServer, "a restart with a clock that is behind is no wipe") {
   hear(0, kStreamLevel, lineOf("a", 1, 0.25, 7));
-  hear(0, kStreamLevel, lineOf("a", 2, 0.5, 8, "two"));
-  idleUntil(2, {3, 0, 0}, "two");
-  hear(0, kAnswerLevel,
-       formatAnswer(3, 3, '\n' + lineOf("a", 1, 0.25, 7) + '\n' + lineOf("a", 3, 1, 9, "two")));
+  hear(0, kStreamLevel, lineOf("a", 2, 0.5, 8));
+  idleUntil(1, {2, 0, 0});
+  hear(0, kHeartbeatLevel, formatHeartbeat("a", {"two", 2, at(-1e9)}));
+  idleUntil(2, {std::nullopt, 0, 0});
+  SUBCASE("repeats come") {
+    hear(0, kStreamLevel, lineOf("a", 1, 0.25, 7));
+    hear(0, kStreamLevel, lineOf("a", 2, 0.5, 8));
+  }
+  SUBCASE("the server restarts") {
+    crash();
+    boot(2);
+  }
   idleUntil(4, {3, 0, 0}, "two");
+  hear(0, kAnswerLevel, formatAnswer(3, 3, '\n' + lineOf("a", 3, 3, 9, "two"), "one"));
+  idleUntil(8, {3, 0, 0}, "two");
   CHECK(site.told("each", "id") == "7 8 9");
-  CHECK(count("gateways.dropped.repeat") == 1);
+  CHECK(requests.size() == 1);
+}
+
+TEST_CASE_FIXTURE(SiteServer, "a gateway put back from a backup repeats nothing") {
+  const std::string kept = lineOf("a", 1, 0.25, 1);
+  hear(0, kStreamLevel, kept);
+  hear(0, kStreamLevel, lineOf("a", 2, 0.5, 2));
+  hear(0, kStreamLevel, lineOf("a", 3, 0.75, 3));
+  idleUntil(1, {3, 0, 0});
+  idleUntil(3, {2, 0, 0}, "two");
+  REQUIRE(requests.size() == 1);
+  CHECK(requests[0].second.from == 1);
+  hear(0, kAnswerLevel, formatAnswer(1, 2, '\n' + kept + '\n' + lineOf("a", 2, 1.5, 4, "two")));
+  idleUntil(5, {2, 0, 0}, "two");
+  CHECK(site.told("each", "id") == "1 2 3 4");
+
+  hear(0, kStreamLevel, lineOf("a", 3, -1e9, 5, "three"));
+  idleUntil(7, {3, 0, 0}, "three");
+  CHECK(site.told("each", "id") == "1 2 3 4 5");
 }
 
 TEST_CASE_FIXTURE(SiteServer,
