@@ -29,6 +29,8 @@ bool readPlusIdentity(PlusReader& reader, Identifier& identifier) {
       return false;
     }
   }
+  // Home-made tags count up from zeros, and would all have this one key.
+  if (identifier.key().find_first_not_of('0') == std::string::npos) return false;
   if (scheme.id == SchemeId::kSgln && identifier.parts[1].empty()) identifier.parts[1] = "0";
   return identifier.fault().empty();
 }

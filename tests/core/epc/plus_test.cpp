@@ -59,6 +59,17 @@ TEST_CASE("a '+' serial may be in any of six alphabets") {
   CHECK(serialOf(TagBits().hex("F7380614141123459").text(0, 1).number(1, 4)) == "raw");
 }
 
+TEST_CASE("home-made tags that count up behind a '+' header stay apart") {
+  for (std::uint64_t head = 0xE000; head <= 0xFFFF; head += 0x80) {
+    const auto numbered = [head](std::uint64_t number) {
+      return TagBits().number(head, 16).number(0, 48).number(number, 32).epc();
+    };
+    CAPTURE(head);
+    CHECK(numbered(1) != numbered(0x1234));
+    CHECK(!numbered(1).digitalLink());
+  }
+}
+
 TEST_CASE("a '+' tag is the same thing as its 96-bit twin, and has no URN") {
   const Epc plus = sgtinPlus().text(0, 4).number(6789, 14).epc();
   const Epc twin = Epc::parse("3074257BF7194E4000001A85");
