@@ -3,6 +3,7 @@
 import re
 import socket
 import ssl
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -27,8 +28,11 @@ def test_without_http_there_is_no_socket(make_agent):
     agent = make_agent(site_with(""))
     agent.start()
     agent.wait_for_log("started")
-    opened = [str(it.readlink()) for it in Path(f"/proc/{agent.pid}/fd").iterdir()]
-    assert not [it for it in opened if it.startswith("socket:")]
+    opened = []
+    for descriptor in Path(f"/proc/{agent.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            opened.append(str(descriptor.readlink()))
+    assert opened and not [it for it in opened if it.startswith("socket:")]
 
 
 def test_on_loopback_anyone_reads_and_nobody_changes(make_agent):
