@@ -38,7 +38,7 @@ Merger::Merger(const std::vector<std::string>& agents, Duration max_lag, Context
     if (!stored.empty()) ArchiveReader{stored}(bookmark);
     gateways_.push_back({.agent = agent,
                          .bookmark = bookmark,
-                         .sequencer = Sequencer(bookmark.position, room),
+                         .sequencer = Sequencer(bookmark.position, bookmark.taken, room),
                          .progress = pipeline.now(),
                          .last_gain = now,
                          .least_lag = now - pipeline.now(),
@@ -169,7 +169,10 @@ void Merger::takeTurn(Gateway& gateway, Turn turn) {
     bookmark.position = step.position;
     gateway.bookmark_changed = true;
   }
-  if (step.line) pushLine(gateway, *step.line, turn.time);
+  if (step.line) {
+    bookmark.taken.add(*step.line);
+    pushLine(gateway, *step.line, turn.time);
+  }
   // A line proves less: those of a new run can have times from its downtime.
   if (step.devices_down) {
     bookmark.down = {step.devices_down->begin(), step.devices_down->end()};

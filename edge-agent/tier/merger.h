@@ -54,13 +54,14 @@ class Merger {
   /// What is kept of a gateway through a restart.
   struct Bookmark {
     Position position;
+    TakenLines taken{};
     /// Its own devices that are down.
     std::set<std::string> down{};
     /// Why else nothing can be concluded from its silence, until its next heartbeat; or "".
     std::string doubt{};
 
     static void archive(auto& self, auto& archive) {
-      archive(self.position, self.down, self.doubt);
+      archive(self.position, self.taken, self.down, self.doubt);
     }
   };
 

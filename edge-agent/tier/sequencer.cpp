@@ -39,7 +39,7 @@ std::size_t Sequencer::take(Notice notice, Time now, std::size_t held) {
 /// Runs tell a wiped store, not times: a board's clock is least to be trusted when it has booted.
 void Sequencer::checkRunOfLine(Sequence seq, const std::string& run) {
   if (seq != position_.seq || run.empty() || position_.line_run.empty()) return;
-  if (run != position_.line_run && run != former_run_) recount(run);
+  if (run != position_.line_run) recount(run);
 }
 
 void Sequencer::recount(const std::string& run) {
@@ -52,11 +52,11 @@ void Sequencer::recount(const std::string& run) {
   heartbeats_.clear();
   highest_ = position_.seq = 0;
   position_.line_run.clear();
-  position_.is_recounting = true;
   addStep(run, position_.time);
 }
 
 bool Sequencer::takeLine(Line line, std::size_t held) {
+  if (taken_.has(line)) return false;
   checkRunOfLine(line.seq, line.run);
   if (line.seq <= position_.seq || early_.contains(line.seq)) return false;
   highest_ = std::max(highest_, line.seq);
@@ -105,7 +105,8 @@ void Sequencer::passOver(Sequence last, bool counts_as_lost) {
     if (gap_end > position_.seq) {
       const Sequence missing = gap_end - std::exchange(position_.seq, gap_end);
       position_.line_run.clear();
-      addStep(position_.run, position_.time).lost = counts_as_lost ? missing : 0;
+      const bool was_taken = !early_.empty() && taken_.has(early_.begin()->second);
+      addStep(position_.run, position_.time).lost = counts_as_lost && !was_taken ? missing : 0;
     }
     passOnWhatFollows();
   }
@@ -116,7 +117,6 @@ void Sequencer::passOnWhatFollows() {
     if (!heartbeats_.empty() && heartbeats_.front().seq <= position_.seq) {
       Heartbeat& heartbeat = heartbeats_.front();
       if (heartbeat.seq == position_.seq) {
-        position_.is_recounting = false;
         addStep(heartbeat.run, heartbeat.time).devices_down = std::move(heartbeat.down);
       }
       heartbeats_.pop_front();
@@ -131,13 +131,12 @@ void Sequencer::passOnWhatFollows() {
 void Sequencer::passOn(Line line) {
   position_.seq = line.seq;
   position_.line_run = line.run;
-  // A store from a backup, or a repaired one, still has lines that were taken long ago.
-  if (position_.is_recounting && line.run != position_.run && line.time <= position_.time) {
-    addStep(position_.run, position_.time);
+  position_.time = line.time;
+  if (taken_.has(line)) {
+    addStep(position_.run, line.time);
     return;
   }
-  position_.is_recounting = false;
-  position_.time = line.time;
+  taken_.add(line);
   Step& step = addStep(line.run, line.time);
   step.line = std::move(line);
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "edge-agent/tier/protocol.h"
+#include "edge-agent/tier/taken_lines.h"
 
 namespace edge::tier {
 
@@ -20,12 +21,10 @@ struct Position {
   std::string line_run{};
   /// Of the last event, by the gateway's clock.
   Time time;
-  /// The gateway's count has gone back, and nothing new has come since.
-  bool is_recounting = false;
 
   bool operator==(const Position&) const = default;
   static void archive(auto& self, auto& archive) {
-    archive(self.run, self.seq, self.line_run, self.time, self.is_recounting);
+    archive(self.run, self.seq, self.line_run, self.time);
   }
 };
 
@@ -38,7 +37,7 @@ class Sequencer {
     Position position;
     /// By the gateway's clock.
     Time time;
-    /// Nothing for a heartbeat, or a stretch that was passed over.
+    /// Nothing for a heartbeat, or for what was passed over.
     std::optional<Line> line{};
     /// How many events before it will never come.
     std::uint64_t lost = 0;
@@ -49,7 +48,8 @@ class Sequencer {
   };
 
   /// Beyond `room` lines, here and in those that `held` counts, more are asked for again later.
-  Sequencer(Position position, std::size_t room) : position_(std::move(position)), room_(room) {}
+  Sequencer(Position position, TakenLines taken, std::size_t room)
+      : position_(std::move(position)), taken_(std::move(taken)), room_(room) {}
 
   /// `held` is how many steps the caller has taken and not yet used. Gives the number of repeats.
   std::size_t take(Notice notice, Time now, std::size_t held);
@@ -76,7 +76,8 @@ class Sequencer {
   Step& addStep(const std::string& run, Time time);
 
   Position position_;
-  /// Its last words can still be on their way.
+  TakenLines taken_;
+  /// Its last heartbeat can still be on the way.
   std::string former_run_;
   std::size_t room_;
   std::deque<Step> steps_;

@@ -256,21 +256,37 @@ TEST_CASE_FIXTURE(SiteServer, "a restart with a clock that is behind is no wipe"
 }
 
 TEST_CASE_FIXTURE(SiteServer, "a gateway put back from a backup repeats nothing") {
-  const std::string kept = lineOf("a", 1, 0.25, 1);
-  hear(0, kStreamLevel, kept);
-  hear(0, kStreamLevel, lineOf("a", 2, 0.5, 2));
-  hear(0, kStreamLevel, lineOf("a", 3, 0.75, 3));
-  idleUntil(1, {3, 0, 0});
-  idleUntil(3, {2, 0, 0}, "two");
+  for (Sequence seq = 1; seq <= 4; ++seq) hear(0, kStreamLevel, lineOf("a", seq, 0.5, 7));
+  idleUntil(1, {4, 0, 0});
+  SUBCASE("at once") {}
+  SUBCASE("after a start with an empty store") { idleUntil(2, {0, 0, 0}, "empty"); }
+  SUBCASE("while the server is down") {
+    crash();
+    boot(2);
+  }
+  idleUntil(4, {3, 0, 0}, "three");
   REQUIRE(requests.size() == 1);
   CHECK(requests[0].second.from == 1);
-  hear(0, kAnswerLevel, formatAnswer(1, 2, '\n' + kept + '\n' + lineOf("a", 2, 1.5, 4, "two")));
-  idleUntil(5, {2, 0, 0}, "two");
-  CHECK(site.told("each", "id") == "1 2 3 4");
+  // Its history no longer has the first, and a run with no clock came between.
+  const std::string lines = '\n' + lineOf("a", 2, 0.5, 7) + '\n' + lineOf("a", 3, -1e9, 8, "two");
+  hear(0, kAnswerLevel, formatAnswer(1, 3, lines));
+  idleUntil(6, {3, 0, 0}, "three");
+  CHECK(site.told("each", "id") == "7 7 7 7 8");
+  CHECK(count("gateways.lost") == 0);
+}
 
-  hear(0, kStreamLevel, lineOf("a", 3, -1e9, 5, "three"));
-  idleUntil(7, {3, 0, 0}, "three");
-  CHECK(site.told("each", "id") == "1 2 3 4 5");
+TEST_CASE("only the latest runs are remembered") {
+  const auto lineIn = [](std::size_t run, Sequence seq) {
+    Line line;
+    line.run = std::to_string(run);
+    line.seq = seq;
+    return line;
+  };
+  TakenLines taken;
+  for (std::size_t run = 0; run <= TakenLines::kMostRuns; ++run) taken.add(lineIn(run, 5));
+  CHECK(!taken.has(lineIn(0, 5)));
+  CHECK(taken.has(lineIn(1, 5)));
+  CHECK(!taken.has(lineIn(1, 6)));
 }
 
 TEST_CASE_FIXTURE(SiteServer,
