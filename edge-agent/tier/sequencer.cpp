@@ -46,9 +46,7 @@ void Sequencer::recount(const std::string& run) {
   // What a later run has sent belongs to the new count, and will be asked for again.
   std::erase_if(early_, [&](const auto& it) { return it.second.run != position_.run; });
   std::erase_if(heartbeats_, [&](const auto& it) { return it.run != position_.run; });
-  passOver(std::max(early_.empty() ? 0 : early_.rbegin()->first,
-                    heartbeats_.empty() ? 0 : heartbeats_.back().seq),
-           true);
+  passOver(highestWaiting(), true);
   heartbeats_.clear();
   highest_ = position_.seq = 0;
   position_.line_run.clear();
@@ -74,7 +72,7 @@ void Sequencer::takeHeartbeat(Heartbeat heartbeat) {
   // A crash can take back what an earlier run had counted and not yet committed.
   if (!heartbeats_.empty() && heartbeats_.back().run != heartbeat.run) {
     heartbeats_.clear();
-    highest_ = early_.empty() ? 0 : early_.rbegin()->first;
+    highest_ = highestWaiting();
   }
   highest_ = std::max(highest_, heartbeat.seq);
   if (heartbeats_.size() == 2) heartbeats_.pop_back();
@@ -97,6 +95,11 @@ std::size_t Sequencer::takeAnswer(Answer answer) {
   }
   passOver(answer.to, answer.from != 0);
   return repeats;
+}
+
+Sequence Sequencer::highestWaiting() const {
+  return std::max(early_.empty() ? 0 : early_.rbegin()->first,
+                  heartbeats_.empty() ? 0 : heartbeats_.back().seq);
 }
 
 void Sequencer::passOver(Sequence last, bool counts_as_lost) {

@@ -68,6 +68,7 @@ class Sequencer {
   std::size_t takeAnswer(Answer answer);
   void checkRunOfLine(Sequence seq, const std::string& run);
   void recount(const std::string& run);
+  Sequence highestWaiting() const;
   /// Passes on all that waits up to `last`, whatever is missing before it.
   void passOver(Sequence last, bool counts_as_lost);
   void passOnWhatFollows();
