@@ -243,6 +243,7 @@ TEST_CASE_FIXTURE(SiteServer, "a restart with a clock that is behind is no wipe"
   SUBCASE("repeats come") {
     hear(0, kStreamLevel, lineOf("a", 1, 0.25, 7));
     hear(0, kStreamLevel, lineOf("a", 2, 0.5, 8));
+    CHECK(count("gateways.dropped.repeat") == 2);
   }
   SUBCASE("the server restarts") {
     crash();
